@@ -1,0 +1,39 @@
+from pathlib import Path
+
+from setuptools import setup
+
+PACKAGES = ["pipelines", "pipelines.cli", "transforms", "transforms.io", "transforms.kernels"]
+
+setup(
+    name="beamcount",
+    version="0.1.0",
+    description="Exact, fast counts of words, n-grams, keywords and characters, on Apache Beam",
+    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.11",
+    # Under one name, because many Beam projects have a `pipelines` or `transforms` of their own.
+    packages=[f"beamcount.{package}" for package in PACKAGES],
+    package_dir={
+        "beamcount.pipelines": "pipelines",
+        "beamcount.transforms": "transforms",
+    },
+    package_data={"": ["py.typed"]},
+    entry_points={"console_scripts": ["beamcount = beamcount.pipelines.cli.main:main"]},
+    install_requires=[
+        "apache-beam>=2.79,<2.80",
+        "backports.zstd>=1.0; python_version < '3.14'",
+        "icu4py>=1.2",
+        "isal>=1.8",
+        "numba>=0.68",
+        "numpy>=2.0",
+        "polars>=2.2",
+        "pyarrow>=21",
+        "rich>=14",
+    ],
+    extras_require={
+        "gcp": ["apache-beam[gcp]"],
+        "aws": ["apache-beam[aws]"],
+        "hdfs": ["apache-beam[hadoop]"],
+        "test": ["duckdb", "hypothesis", "pandas", "pytest", "pytest-xdist", "scikit-learn"],
+    },
+)

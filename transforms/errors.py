@@ -1,0 +1,21 @@
+"""The errors that beamcount words for its users."""
+
+from collections.abc import Sequence
+
+
+class BeamcountError(Exception):
+    """Something that the user can put right. The message is one line and names the cause."""
+
+
+class UsageError(BeamcountError, ValueError):
+    """A bad option or path, found before any work."""
+
+
+def require_choice(option: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def require_range(option: str, value: int, lowest: int, highest: int = 2**63 - 1) -> None:
+    if not isinstance(value, int) or not lowest <= value <= highest:
+        raise UsageError(f"{option} must be from {lowest} to {highest:,}, not {value!r}")

@@ -1,0 +1,107 @@
+"""Characters: code points after NFC, or graphemes."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from icu4py.breakers import CharacterBreaker
+
+from beamcount.transforms.errors import require_choice
+from beamcount.transforms.kernels.jit import Bytes, OutInts, kernel
+from beamcount.transforms.kernels.spans import CR, LF, Spans, view
+from beamcount.transforms.kernels.splitter import Refiner, Splitter
+from beamcount.transforms.kernels.text import Text, recut
+from beamcount.transforms.kernels.unicode import (
+    ASTRAL,
+    basic_plane,
+    character_set,
+    compose,
+    count_code_points,
+    count_line_ends,
+    in_set,
+    unstable,
+    width,
+)
+from beamcount.transforms.limits import MAX_TOKEN_BYTES
+
+
+@dataclass(frozen=True, kw_only=True)
+class Characters(Splitter):
+    unit: str = "chars"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("--unit", self.unit, ("chars", "graphemes"))
+
+    def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
+        for block in composed_blocks(text):
+            starts, ends = np.empty((2, len(block)), np.int64)
+            found = _cut(view(block), self._joiners(), unit_ends, starts, ends)
+            yield Spans(view(block), starts[:found], ends[:found])
+
+    def rough_characters(self) -> Bytes:
+        return super().rough_characters() | self._joiners()
+
+    def refiner(self) -> Refiner:
+        change_case = super().refiner()
+        return lambda pieces: change_case(_graphemes(pieces) if self.unit != "chars" else pieces)
+
+    def _joiners(self) -> Bytes:
+        return character_set("", astral=False) if self.unit == "chars" else _grapheme_parts()
+
+
+def composed_blocks(text: Text) -> Iterator[bytes]:
+    return map(compose, cut_between_characters(text.blocks()))
+
+
+def cut_between_characters(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    return recut(blocks, _last_safe_cut, "a character", MAX_TOKEN_BYTES)
+
+
+def count_characters(block: bytes) -> int:
+    return count_code_points(block) - count_line_ends(block)
+
+
+def _graphemes(pieces: bytes) -> bytes:
+    return "\r".join(CharacterBreaker(pieces.decode(), "root")).encode()
+
+
+@functools.cache
+def _grapheme_parts() -> Bytes:
+    """Characters that ICU does not leave standing alone, between a letter and their own double."""
+    characters = [*basic_plane(lambda character: character != "a")]
+    alone = Counter(CharacterBreaker("".join(f"a{c}{c}" for c in characters), "root"))
+    return character_set((c for c in characters if alone[c] != 2), astral=True)
+
+
+def _last_safe_cut(block: bytes) -> int:
+    """The last place that neither NFC nor a grapheme reaches across."""
+    text, joins = block.decode(), unstable() | _grapheme_parts()
+    for at in range(len(text) - 1, 0, -1):
+        if not any(joins[min(ord(character), ASTRAL)] for character in text[at - 1 : at + 1]):
+            return len(block) - len(text[at:].encode())
+    return 0
+
+
+@kernel
+def _cut(data: Bytes, joiners: Bytes, unit_ends: bool, starts: OutInts, ends: OutInts) -> int:
+    """A piece for each character, except that a joiner holds on to both of its neighbours."""
+    found = at = 0
+    joined = inside = False
+    while at < len(data):
+        end = at + width(data[at])
+        if data[at] == LF or data[at] == CR:
+            starts[found], ends[found] = at, end
+            found += unit_ends and data[at] == LF
+            inside = False
+        else:
+            joins = in_set(data, at, joiners)
+            if not (inside and (joins or joined)):
+                starts[found] = at
+                found += 1
+            ends[found - 1] = end
+            inside, joined = True, joins
+        at = end
+    return found

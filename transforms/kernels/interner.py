@@ -1,0 +1,223 @@
+"""Gives each distinct string a small integer: the hash table under every count.
+
+A slot is two 64-bit words, a head and a tail. The tail's upper half is the id, and its lower half
+is a tag that is never zero:
+
+    a key of up to 11 bytes    head: bytes 0 to 7             tag: length + 1, bytes 8 to 10
+    a longer key               head: hash, place in the text  tag: 15, length
+
+So a short key is found with one trip to memory. A long one is also compared in full.
+"""
+
+import numpy as np
+
+from beamcount.transforms.errors import BeamcountError
+from beamcount.transforms.kernels.jit import (
+    Bytes,
+    Ints,
+    OutBytes,
+    OutIds,
+    OutInts,
+    helper,
+    kernel,
+)
+from beamcount.transforms.kernels.machine import (
+    bit_length,
+    copy_bytes,
+    first_bytes,
+    folded_product,
+    load8,
+    prefetch,
+    shift_right,
+)
+from beamcount.transforms.kernels.spans import Spans, Strings, enlarged, strings_from
+from beamcount.transforms.limits import MAX_TOKEN_BYTES, too_long
+
+MAX_TEXT_BYTES = 2**32 - 1
+
+_SHORT = 11
+_LONG_TAG = 15 << 28
+_LOW_HALF = 2**32 - 1
+_MIX_A, _MIX_B = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
+
+# Keys are hashed and their slots requested a round at a time, so that cache misses overlap.
+_ROUND = 256
+
+
+class Interner:
+    """Distinct byte strings, numbered from 0."""
+
+    def __init__(self) -> None:
+        self._slots = np.zeros(2 * 4 * _ROUND, np.int64)
+        self._text = np.zeros(4096, np.uint8)
+        self._offsets = np.zeros(len(self._slots) // 2, np.int64)
+        self._size = 0
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def nbytes(self) -> int:
+        return self._slots.nbytes + int(self._offsets[self._size]) + 8 * self._size
+
+    def strings(self) -> Strings:
+        """Every string so far, by id. Not a copy."""
+        offsets = self._offsets[: self._size + 1]
+        return strings_from(self._text[: offsets[-1]], offsets)
+
+    def add(self, spans: Spans) -> OutIds:
+        """The id of each span. New strings take the next free ids."""
+        return self._look_up(spans, add=True)
+
+    def find(self, spans: Spans) -> OutIds:
+        """The id of each span, or -1."""
+        return self._look_up(spans, add=False)
+
+    def _look_up(self, spans: Spans, *, add: bool) -> OutIds:
+        ids = np.empty(spans.size, np.int32)
+        work = np.empty(5 * _ROUND, np.int64)
+        done = 0
+        while True:
+            table = self._slots, self._text, self._offsets, self._size
+            done, self._size = _look_up(*spans, done, *table, add, work, ids)
+            if done == spans.size:
+                return ids
+            self._make_room(spans.select(slice(done, done + _ROUND)))
+
+    def _make_room(self, coming: Spans) -> None:
+        lengths = coming.ends - coming.starts
+        if lengths.max() > MAX_TOKEN_BYTES:
+            raise too_long("a key", MAX_TOKEN_BYTES)
+        needed = int(self._offsets[self._size] + lengths.sum())
+        if needed > MAX_TEXT_BYTES:
+            raise BeamcountError("a list has more than 4 GiB of distinct entries")
+        self._text = enlarged(self._text, needed)[:MAX_TEXT_BYTES]
+        if self._size + _ROUND > _capacity.py_func(self._slots):  # type: ignore[attr-defined]
+            slots = np.zeros(2 * len(self._slots), np.int64)
+            _move_slots(self._slots, slots)
+            self._slots = slots
+            self._offsets = enlarged(self._offsets, len(slots) // 2)
+
+
+@helper
+def _capacity(slots: Ints) -> int:
+    """Fuller than five eighths, probes grow long."""
+    return len(slots) // 2 * 5 // 8
+
+
+@helper
+def _home(slots: Ints, key: int, tag: int) -> int:
+    """Where a probe starts. The hash's top bits choose, so slots keep their order as they grow."""
+    mixed = folded_product(key ^ _MIX_A, tag ^ _MIX_B) * _MIX_A
+    return shift_right(mixed, 66 - bit_length(len(slots))) << 1
+
+
+@helper
+def _hash_long(data: Bytes, start: int, end: int) -> int:
+    value = _MIX_B
+    for at in range(start, end - 16, 16):
+        value = folded_product(load8(data, at) ^ _MIX_A, load8(data, at + 8) ^ value)
+    last = max(start, end - 16)
+    return folded_product(load8(data, last) ^ _MIX_A, load8(data, end - 8) ^ value) & _LOW_HALF
+
+
+@helper
+def _same_long(data: Bytes, start: int, text: Bytes, place: int, length: int) -> bool:
+    different = load8(data, start + length - 8) ^ load8(text, place + length - 8)
+    for at in range(0, length - 8, 8):
+        different |= load8(data, start + at) ^ load8(text, place + at)
+    return different == 0
+
+
+@kernel
+def _look_up(
+    data: Bytes,
+    starts: Ints,
+    ends: Ints,
+    done: int,
+    slots: OutInts,
+    text: OutBytes,
+    offsets: OutInts,
+    size: int,
+    add: bool,
+    work: OutInts,
+    ids: OutIds,
+) -> tuple[int, int]:
+    """Goes on from span `done` until the end, or until the table may be full."""
+    keys, tags, homes = work[:_ROUND], work[_ROUND : 2 * _ROUND], work[2 * _ROUND : 3 * _ROUND]
+    shorts, longs = work[3 * _ROUND : 4 * _ROUND], work[4 * _ROUND :]
+    wrap = len(slots) - 1
+    while done < len(starts):
+        count = min(_ROUND, len(starts) - done)
+        begins, stops, found = starts[done:], ends[done:], ids[done:]
+
+        # Short and long keys get a loop each, which spares a branch that no processor can guess.
+        short_count = long_count = total = 0
+        for index in range(count):
+            length = stops[index] - begins[index]
+            total += length
+            shorts[np.uint64(short_count)] = longs[np.uint64(long_count)] = index
+            short_count += length <= _SHORT
+            long_count += length > _SHORT
+        if add and (size + _ROUND > _capacity(slots) or offsets[size] + total > len(text)):
+            break
+
+        for turn in range(long_count):
+            index = np.uint64(longs[turn])
+            start, end = begins[index], stops[index]
+            if end - start > MAX_TOKEN_BYTES:
+                return done, size
+            keys[index], tags[index] = _hash_long(data, start, end), _LONG_TAG | end - start
+            homes[index] = _home(slots, keys[index], tags[index])
+            prefetch(slots, homes[index])
+        for turn in range(short_count):
+            index = np.uint64(shorts[turn])
+            start, length = begins[index], stops[index] - begins[index]
+            keys[index] = first_bytes(load8(data, start), length)
+            rest = load8(data, min(start + 8, len(data)))
+            tags[index] = (length + 1) << 28 | first_bytes(rest, length - 8)
+            homes[index] = _home(slots, keys[index], tags[index])
+            prefetch(slots, homes[index])
+        for turn in range(long_count):
+            prefetch(text, slots[np.uint64(homes[np.uint64(longs[turn])])] & _LOW_HALF)
+
+        for is_long in (False, True):
+            for turn in range(long_count if is_long else short_count):
+                index = np.uint64(longs[turn] if is_long else shorts[turn])
+                key, tag, slot = keys[index], tags[index], homes[index]
+                start, length = begins[index], stops[index] - begins[index]
+                while True:
+                    head, tail = slots[np.uint64(slot)], slots[np.uint64(slot + 1)]
+                    if not is_long:
+                        if (head ^ key) | (tail & _LOW_HALF ^ tag) == 0:
+                            break
+                    elif (shift_right(head, 32) ^ key) | (tail & _LOW_HALF ^ tag) == 0 and (
+                        _same_long(data, start, text, head & _LOW_HALF, length)
+                    ):
+                        break
+                    if tail == 0:
+                        tail = -1
+                        if add:
+                            place = offsets[size]
+                            copy_bytes(text, place, data, start, length)
+                            offsets[size + 1] = place + length
+                            slots[slot] = key << 32 | place if is_long else key
+                            slots[slot + 1] = tail = size << 32 | tag
+                            size += 1
+                        break
+                    slot = (slot + 2) & wrap
+                found[index] = tail >> 32
+        done += count
+    return done, size
+
+
+@kernel
+def _move_slots(old: Ints, new: OutInts) -> None:
+    for at in range(0, len(old), 2):
+        head, tail = old[at], old[at + 1]
+        if tail:
+            tag = tail & _LOW_HALF
+            slot = _home(new, shift_right(head, 32) if tag >= _LONG_TAG else head, tag)
+            while new[slot + 1]:
+                slot = (slot + 2) & (len(new) - 1)
+            new[slot], new[slot + 1] = head, tail

@@ -1,0 +1,164 @@
+"""Keywords: the delimited fields of each line."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from beamcount.transforms.errors import BeamcountError, UsageError
+from beamcount.transforms.kernels.cells import (
+    NOT_QUOTED,
+    QUOTE,
+    SPACE,
+    UNFINISHED,
+    cell_end,
+    closing_quote,
+    skip_spaces,
+)
+from beamcount.transforms.kernels.jit import Bytes, OutBytes, OutInts, kernel
+from beamcount.transforms.kernels.spans import CR, LF, Spans, view
+from beamcount.transforms.kernels.splitter import Refiner, Splitter
+from beamcount.transforms.kernels.text import Text
+from beamcount.transforms.kernels.unicode import compose, replace_wide_spaces, untidy
+from beamcount.transforms.limits import MAX_TOKEN_BYTES, MAX_WRAPPED_CELL_BYTES, too_long
+
+_SNIFFED_BYTES = 2**16
+
+
+@dataclass(frozen=True, kw_only=True)
+class Keywords(Splitter):
+    delimiter: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]+', self.delimiter):
+            raise UsageError("--delimiter cannot be empty, a double quote or a line end")
+
+    def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
+        for part in text.parts():
+            # A reader knows where a cell cannot be open by what follows a quote: see io/splits.py.
+            wraps = part.wraps and not re.match(r"[^\x00-\x7f]|[^\W_]", self.delimiter or "")
+            wrap_limit = MAX_WRAPPED_CELL_BYTES if wraps else 0
+            rest = b""
+            for number, block in enumerate(part.blocks()):
+                if number == 0 and part.name and self.delimiter is None and not self.hadoop:
+                    _refuse_other_delimiters(part.name, block[:_SNIFFED_BYTES])
+                spans, rest = self._fields(rest + block, wrap_limit, unit_ends, last=False)
+                if len(rest) > MAX_TOKEN_BYTES:
+                    raise too_long("a keyword", MAX_TOKEN_BYTES)
+                yield spans
+            if rest:
+                yield self._fields(rest, wrap_limit, unit_ends, last=True)[0]
+
+    def rough_characters(self) -> Bytes:
+        return super().rough_characters() | (0 if self.hadoop else untidy())
+
+    def refiner(self) -> Refiner:
+        change_case = super().refiner()
+
+        def refine(pieces: bytes) -> bytes:
+            pieces = compose(pieces)
+            if (spaced := replace_wide_spaces(pieces, b" ")) != pieces:
+                pieces = re.sub(rb"(?m) (?:(?= |$)|(?<=^ ) *)", b"", spaced)
+            return change_case(pieces)
+
+        return refine
+
+    def _fields(
+        self, block: bytes, wrap_limit: int, unit_ends: bool, *, last: bool
+    ) -> tuple[Spans, bytes]:
+        """The whole fields of a block, and the bytes after them."""
+        data, delimiter = view(block), view((self.delimiter or ",").encode())
+        starts, ends = np.empty((2, 2 * len(data) + 1), np.int64)
+        if self.hadoop:
+            found, done = _split_as_java(data, delimiter, unit_ends, starts, ends)
+        else:
+            text, data = data, np.empty(len(data) + 1, np.uint8)
+            found, done = _split(text, delimiter, wrap_limit, last, unit_ends, data, starts, ends)
+        return Spans(data, starts[:found], ends[:found]), block[done:]
+
+
+def _refuse_other_delimiters(name: str, head: bytes) -> None:
+    """A file saved with semicolons or tabs would give each row as one keyword, with no error."""
+    lines = [re.sub(rb'"[^"]*"', b"x", line) for line in head.splitlines() if line.strip()]
+    commas = sum(b"," in line for line in lines)
+    semicolons = sum(bool(re.search(rb";\s*\S|^sep=;", line)) for line in lines)
+    tabs = sum(bool(re.search(rb"\S\t+\S", line)) for line in lines)
+    if semicolons > commas and 4 * semicolons >= len(lines):
+        found, option = "semicolons", "';'"
+    elif tabs > max(commas, 1) and 2 * tabs >= len(lines):
+        found, option = "tabs", "tab"
+    else:
+        return
+    raise BeamcountError(
+        f"{name} seems to be separated by {found}: give --delimiter {option} or --delimiter ,"
+    )
+
+
+@kernel
+def _split(
+    data: Bytes,
+    delimiter: Bytes,
+    wrap_limit: int,
+    last: bool,
+    unit_ends: bool,
+    tidied: OutBytes,
+    starts: OutInts,
+    ends: OutInts,
+) -> tuple[int, int]:
+    """Copies each field unquoted and trimmed, with single spaces inside."""
+    found = size = done = 0
+    while True:
+        start = skip_spaces(data, done, delimiter)
+        closing = NOT_QUOTED
+        if start < len(data) and data[start] == QUOTE:
+            closing = closing_quote(data, start, delimiter, wrap_limit)
+        end = cell_end(data, max(start, closing), delimiter)
+        if end == len(data) or (closing == UNFINISHED and not last):
+            return found, done
+
+        cell = data[start + 1 : closing] if closing >= 0 else data[start:end]
+        starts[found] = size
+        after_space, after_quote = True, False
+        for at in range(len(cell)):
+            space = (cell[at] == SPACE) | (np.uint8(cell[at] - 9) < 5)
+            after_quote = (closing >= 0) & (cell[at] == QUOTE) & ~after_quote
+            tidied[np.uint64(size)] = SPACE if space else cell[at]
+            size += ~(space & after_space | after_quote)
+            after_space = space
+        size -= after_space & (size > starts[found])
+        ends[found] = size
+        found += size > starts[found]
+
+        if unit_ends and data[end] == LF:
+            tidied[size], starts[found], ends[found] = LF, size, size + 1
+            size += 1
+            found += 1
+        done = end + (1 if data[end] == LF or data[end] == CR else len(delimiter))
+
+
+@kernel
+def _split_as_java(
+    data: Bytes, delimiter: Bytes, unit_ends: bool, starts: OutInts, ends: OutInts
+) -> tuple[int, int]:
+    """`String.split`: empty fields count, except at the end of a line that has a delimiter."""
+    found = start = line = 0
+    kept = 0  # The fields up to the last that is not empty.
+    resume = resume_found = 0  # Splitting can start again here and come to the same answer.
+    while True:
+        end = cell_end(data, start, delimiter)
+        if end == len(data):
+            return resume_found, resume
+        starts[found], ends[found] = start, end
+        found += 1
+        if end > start:
+            kept, resume, resume_found = found, start, found - 1
+        if data[end] != LF and data[end] != CR:
+            start = end + len(delimiter)
+            continue
+        found = found if end == line else kept
+        starts[found], ends[found] = end, end + 1
+        found += unit_ends and data[end] == LF
+        start = line = resume = end + 1
+        kept = resume_found = found

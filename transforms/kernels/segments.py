@@ -1,0 +1,102 @@
+"""Unicode word boundaries (UAX #29), as ICU finds them.
+
+ICU is slow beside a kernel, so it sees shapes, not pieces. To the boundary rules a run of plain
+letters is the same as one letter, and likewise digits: `"Who's` and `"it'll` are both `"a'a`.
+"""
+
+import functools
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from icu4py.breakers import WordBreaker
+
+from beamcount.transforms.kernels.interner import Interner
+from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
+from beamcount.transforms.kernels.spans import CR, LF, Spans, buffers, enlarged, split, view
+from beamcount.transforms.kernels.unicode import character_set, in_set, width
+
+# What becomes of the text that a byte of a shape stands for.
+_DROP, _KEEP, _START_WORD = 0, 1, 2
+
+_LETTER, _DIGIT = ord("a"), ord("0")
+
+
+@functools.cache
+def plain_letters() -> Bytes:
+    """Latin, Greek and Cyrillic letters. All are of the word-break class ALetter."""
+    letters = filter(str.isalpha, map(chr, [*range(0x530), *range(0x1E00, 0x2000)]))
+    return character_set(letters, astral=False)
+
+
+class Segmenter:
+    def __init__(self, locale: str | None) -> None:
+        self._locale = locale or "root"
+        self._shapes = Interner()
+        self._fates = np.zeros(0, np.uint8)  # One for each byte of `_shapes`.
+
+    def words(self, pieces: bytes) -> bytes:
+        """Keeps the segments that have a letter or digit, and puts CR before each."""
+        data = view(pieces)
+        shaped, sources = np.empty(len(data), np.uint8), np.empty(len(data) + 1, np.int64)
+        size = _shape(data, plain_letters(), shaped, sources)
+        shapes = split(shaped[:size].tobytes(), b"", line_feeds=True)
+        known = len(self._shapes)
+        ids = self._shapes.add(shapes)
+        self._learn(known)
+        words = np.empty(2 * len(data), np.uint8)
+        offsets = buffers(self._shapes.strings())[1]
+        return words[: _apply(data, sources, ids, offsets, self._fates, words)].tobytes()
+
+    def _learn(self, known: int) -> None:
+        new = Spans.of(self._shapes.strings()[known:])
+        if not new.size:
+            return
+        text = new.joined(b"\n")
+        segments = pa.array(list(WordBreaker(text.decode(), self._locale)), pa.large_string())
+        kept = pc.match_substring_regex(segments, r"[\pL\pN]").to_numpy(zero_copy_only=False)
+        offsets = buffers(segments)[1]
+        fates = np.repeat(kept.view(np.uint8), np.diff(offsets))
+        fates[offsets[:-1][kept]] = _START_WORD
+        endings = np.cumsum(new.ends - new.starts + 1) - 1
+        self._fates = enlarged(self._fates, new.ends[-1])
+        self._fates[new.starts[0] : new.ends[-1]] = np.delete(fates, endings)
+
+
+@helper
+def _stand_in(data: Bytes, at: int, letters: Bytes) -> int:
+    if _DIGIT <= data[at] <= _DIGIT + 9:
+        return _DIGIT
+    return _LETTER if data[at] & 0xC0 != 0x80 and in_set(data, at, letters) else 0
+
+
+@kernel
+def _shape(data: Bytes, letters: Bytes, shaped: OutBytes, sources: OutInts) -> int:
+    """Writes the shapes, and for each of their bytes the place in `data` that it came from."""
+    size = at = previous = 0
+    while at < len(data):
+        stand_in = _stand_in(data, at, letters)
+        shaped[size], sources[size] = stand_in or data[at], at
+        size += not stand_in or stand_in != previous
+        previous = stand_in
+        at += width(data[at]) if stand_in else 1
+    sources[size] = at
+    return size
+
+
+@kernel
+def _apply(
+    data: Bytes, sources: Ints, shapes: Ids, offsets: Ints, fates: Bytes, words: OutBytes
+) -> int:
+    size = at = 0
+    for shape in range(len(shapes)):
+        for place in range(offsets[shapes[shape]], offsets[shapes[shape] + 1]):
+            if fates[place] == _START_WORD:
+                words[size] = CR
+                size += 1
+            if fates[place] != _DROP or data[sources[at]] == LF:
+                for source in range(sources[at], sources[at + 1]):
+                    words[size] = data[source]
+                    size += 1
+            at += 1
+    return size

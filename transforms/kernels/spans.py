@@ -1,0 +1,146 @@
+"""Strings as stretches of one buffer: the form in which kernels see text."""
+
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, kernel
+from beamcount.transforms.kernels.machine import (
+    byte_set,
+    copy_bytes,
+    count_ones,
+    match64,
+    prefetch,
+    shift_right,
+    trailing_zeros,
+)
+
+Strings: TypeAlias = pa.LargeStringArray
+
+LF, CR = 10, 13
+_LINE_FEED = byte_set(b"\n")
+
+# How many items ahead a loop asks for memory that it will need.
+LOOK_AHEAD = 16
+
+
+def view(data: Any) -> Bytes:
+    return np.frombuffer(data, np.uint8)
+
+
+def buffers(strings: Strings) -> tuple[Bytes, Ints]:
+    """The bytes and offsets of an Arrow array, not copied."""
+    _, offsets, data = strings.buffers()
+    return view(data or b""), np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset)
+
+
+def strings_from(data: Bytes, offsets: Ints) -> Strings:
+    """An Arrow array on these bytes and offsets, not copied."""
+    return Strings.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data))
+
+
+def offsets_from(lengths: NDArray[np.integer]) -> OutInts:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """`array` if it has `size` items, or else a larger copy that goes on with zeros."""
+    if size <= len(array):
+        return array
+    larger = np.zeros(max(size, 2 * len(array)), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+class Spans(NamedTuple):
+    """The strings `data[starts[i]:ends[i]]`."""
+
+    data: Bytes
+    starts: Ints
+    ends: Ints
+
+    @classmethod
+    def of(cls, strings: Strings) -> Self:
+        data, offsets = buffers(strings)
+        return cls(data, offsets[:-1], offsets[1:])
+
+    @property
+    def size(self) -> int:
+        return len(self.starts)
+
+    def select(self, which: slice | NDArray[Any]) -> "Spans":
+        return Spans(self.data, self.starts[which], self.ends[which])
+
+    def strings(self, order: Ids | None = None, ending: bytes = b"") -> Strings:
+        """Copies the spans, or those that `order` names, each followed by the byte `ending`."""
+        order = np.arange(self.size, dtype=np.int32) if order is None else order
+        starts, offsets = np.empty(len(order), np.int64), np.zeros(len(order) + 1, np.int64)
+        _measure(self.starts, self.ends, order, len(ending), starts, offsets)
+        data = np.empty(offsets[-1], np.uint8)
+        _gather(self.data, starts, offsets, ord(ending) if ending else -1, data)
+        return strings_from(data, offsets)
+
+    def joined(self, ending: bytes = b"") -> bytes:
+        return buffers(self.strings(ending=ending))[0].tobytes()
+
+
+def split(block: bytes, separators: bytes, *, line_feeds: bool = False) -> Spans:
+    """The stretches between separators. With `line_feeds`, each LF is a span of its own too."""
+    data = view(block)
+    starts, ends = np.empty((2, len(data) // (1 if line_feeds else 2) + 80), np.int64)
+    found = _split(data, byte_set(separators + b"\n"), line_feeds, starts, ends)
+    return Spans(data, starts[:found], ends[:found])
+
+
+@kernel
+def _split(data: Bytes, separators: int, line_feeds: bool, starts: OutInts, ends: OutInts) -> int:
+    started = ended = inside_before = feeds_before = 0
+    for at in range(0, len(data) + 1, 64):
+        inside = ~match64(data, at, separators)
+        if len(data) - at < 64:
+            inside &= (1 << (len(data) - at)) - 1
+        feeds = match64(data, at, _LINE_FEED) if line_feeds else 0
+        follows = inside << 1 | shift_right(inside_before, 63)
+        first = inside & ~follows | feeds
+        past = follows & ~inside | feeds << 1 | shift_right(feeds_before, 63)
+        inside_before, feeds_before = inside, feeds
+
+        # A fixed number of bits at a time: writing spares costs less than a mispredicted exit.
+        new_starts, new_ends = count_ones(first), count_ones(past)
+        done = 0
+        while first | past:
+            for index in range(done, done + 12):
+                starts[np.uint64(started + index)] = at + trailing_zeros(first)
+                ends[np.uint64(ended + index)] = at + trailing_zeros(past)
+                first &= first - 1
+                past &= past - 1
+            done += 12
+        started += new_starts
+        ended += new_ends
+    return started
+
+
+@kernel
+def _measure(
+    starts: Ints, ends: Ints, order: Ids, extra: int, picked: OutInts, offsets: OutInts
+) -> None:
+    total = 0
+    for row in range(len(order)):
+        prefetch(starts, order[min(row + 2 * LOOK_AHEAD, len(order) - 1)])
+        picked[row] = starts[order[row]]
+        total += ends[order[row]] - picked[row] + extra
+        offsets[row + 1] = total
+
+
+@kernel
+def _gather(data: Bytes, starts: Ints, offsets: Ints, ending: int, target: OutBytes) -> None:
+    for row in range(len(starts)):
+        prefetch(data, starts[min(row + LOOK_AHEAD, len(starts) - 1)])
+        length = offsets[row + 1] - offsets[row] - (ending >= 0)
+        copy_bytes(target, offsets[row], data, starts[row], length)
+        if ending >= 0:
+            target[offsets[row] + length] = ending

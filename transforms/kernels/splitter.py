@@ -1,0 +1,41 @@
+"""The two steps in which any text becomes tokens."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from beamcount.transforms.errors import UsageError, require_choice
+from beamcount.transforms.kernels.jit import Bytes
+from beamcount.transforms.kernels.spans import Spans
+from beamcount.transforms.kernels.text import Text
+from beamcount.transforms.kernels.unicode import cased, change_case, character_set
+
+Refiner = Callable[[bytes], bytes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Splitter:
+    """`cut` sees every byte and makes pieces. A refiner sees each distinct piece only once."""
+
+    case: str = "keep"
+    locale: str | None = None
+    hadoop: bool = False
+
+    def __post_init__(self) -> None:
+        require_choice("--case", self.case, ("keep", "lower", "fold"))
+        if self.locale is not None and not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", self.locale):
+            raise UsageError(f"--locale must be a language tag such as tr, not {self.locale!r}")
+        if self.hadoop and self.case != "keep":
+            raise UsageError("--case has no meaning with --hadoop, which changes no text")
+
+    def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
+        """The pieces of each block. With `unit_ends`, each LF is a piece too."""
+        raise NotImplementedError
+
+    def rough_characters(self) -> Bytes:
+        """A piece with none of these is a token as it stands."""
+        return character_set("", astral=False) if self.case == "keep" else cased()
+
+    def refiner(self) -> Refiner:
+        """A function of pieces, each ended by LF, that puts CR between the tokens of each."""
+        return lambda pieces: change_case(pieces, self.case, self.locale)

@@ -1,0 +1,140 @@
+"""Text as it travels: blocks of UTF-8 in which LF ends a unit and CR ends a line inside one.
+
+A unit is what n-grams stay inside and what `docs` counts: a line, a paragraph or a document.
+A block may stop inside a unit, but not inside a character, and the last block ends with LF.
+"""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from beamcount.transforms.kernels.jit import Bytes, Ints, OutBytes, kernel
+from beamcount.transforms.kernels.spans import CR, LF, Strings, buffers, view
+from beamcount.transforms.kernels.unicode import (
+    ASCII_SPACES,
+    WIDE_SPACES,
+    character_set,
+    in_set,
+    width,
+)
+from beamcount.transforms.limits import too_long
+
+
+class Text:
+    """A batch of units, which can be read any number of times."""
+
+    name: str | None = None  # Of the file, if this text is the start of exactly one.
+    wraps = False  # Whether units are lines that follow each other in a file.
+
+    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
+        """With `raw`, bytes that were let through as invalid are not replaced."""
+        raise NotImplementedError
+
+    def parts(self) -> Iterable["Text"]:
+        """The same text, cut wherever it goes from one file to the next."""
+        return [self]
+
+
+@dataclass
+class ListedText(Text):
+    """Units that came as Beam elements."""
+
+    units: list[str]
+
+    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
+        yield join_units(pa.array(self.units, pa.large_string()))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.units)
+
+
+def join_units(units: Strings) -> bytes:
+    """One block that has each string as a unit."""
+    data, offsets = buffers(units)
+    block = np.empty(offsets[-1] - offsets[0] + len(units), np.uint8)
+    return block[: _join_units(data, offsets, block)].tobytes()
+
+
+def split_units(blocks: Iterable[bytes]) -> Iterator[str]:
+    pending: list[bytes] = []
+    for block in blocks:
+        whole, feed, rest = block.rpartition(b"\n")
+        if feed:
+            units = b"".join([*pending, whole]).decode().split("\n")
+            yield from (unit.replace("\r", "\n") for unit in units)
+            pending.clear()
+        pending.append(rest)
+
+
+def as_paragraphs(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Joins lines into units that end at a blank line, or where the blocks end."""
+    blank = True
+    for block in blocks:
+        data = view(block).copy()
+        blank = _join_lines(data, _spaces(), blank)
+        yield data.tobytes()
+    yield b"\n"
+
+
+def recut(
+    blocks: Iterable[bytes], last_cut: Callable[[bytes], int], what: str, limit: int
+) -> Iterator[bytes]:
+    """Moves what follows `last_cut` in a block to the next, so that `what` is never cut in two."""
+    rest = b""
+    for block in blocks:
+        if block.endswith(b"\n"):
+            cut = len(block)
+        elif not (cut := last_cut(block)):
+            rest += block
+            if len(rest) > limit:
+                raise too_long(what, limit)
+            continue
+        yield rest + block[:cut]
+        rest = block[cut:]
+    if rest:
+        yield rest
+
+
+def after_last(separators: bytes) -> Callable[[bytes], int]:
+    return lambda block: max(map(block.rfind, separators)) + 1
+
+
+@functools.cache
+def _spaces() -> Bytes:
+    return character_set(ASCII_SPACES.decode() + WIDE_SPACES, astral=False)
+
+
+@kernel
+def _join_units(data: Bytes, offsets: Ints, block: OutBytes) -> int:
+    size = 0
+    for row in range(len(offsets) - 1):
+        unit, target = data[offsets[row] : offsets[row + 1]], block[size:]
+        returns = 0
+        for at in range(len(unit)):
+            returns |= unit[at] == CR
+            target[at] = CR if unit[at] == LF else unit[at]
+        length = len(unit)
+        if returns:  # CRLF is one line end.
+            length = 0
+            for at in range(len(unit)):
+                target[length] = target[at]
+                length += not (unit[at] == CR and at + 1 < len(unit) and unit[at + 1] == LF)
+        target[length] = LF
+        size += length + 1
+    return size
+
+
+@kernel
+def _join_lines(data: OutBytes, spaces: Bytes, blank: bool) -> bool:
+    at = 0
+    while at < len(data):
+        if data[at] == LF:
+            data[at] = LF if blank else CR
+            blank = True
+        elif blank:
+            blank = in_set(data, at, spaces)
+        at += width(data[at]) if blank else 1
+    return blank

@@ -1,0 +1,191 @@
+"""White space, normal form and case, on UTF-8 bytes."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from beamcount.transforms.kernels.jit import Bytes, Ints, OutIds, OutInts, helper, kernel
+from beamcount.transforms.kernels.machine import count_ones, load8
+from beamcount.transforms.kernels.spans import CR, LF, Spans, Strings, buffers, split, view
+
+# Unicode's White_Space. Python's `str.split` also takes U+001C to U+001F, which are not.
+ASCII_SPACES = b" \t\v\f\r"
+WIDE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+_WIDE_SPACE = re.compile(b"|".join(space.encode() for space in WIDE_SPACES))
+
+# A character set is a flag for each code point below this, and one flag for all the others.
+ASTRAL = 0x10000
+_HIGH_BITS = -0x7F7F7F7F7F7F7F80
+
+_LITHUANIAN_ACCENTED = str.maketrans(
+    {"Ì": "i\u0307\u0300", "Í": "i\u0307\u0301", "Ĩ": "i\u0307\u0303"}
+)
+
+
+def character_set(members: Iterable[str], *, astral: bool) -> Bytes:
+    flags = np.zeros(ASTRAL + 1, np.uint8)
+    flags[[ord(member) for member in members]] = 1
+    flags[ASTRAL] = astral
+    return flags
+
+
+def basic_plane(test: Callable[[str], object]) -> Iterable[str]:
+    """The characters below `ASTRAL` that pass a test."""
+    return filter(test, map(chr, [*range(0xD800), *range(0xE000, ASTRAL)]))
+
+
+@functools.cache
+def unstable() -> Bytes:
+    """Characters that NFC may change, move, or join to the one before."""
+    composed = list(basic_plane(unicodedata.decomposition))
+    pairs = [unicodedata.decomposition(character).split() for character in composed]
+    members = [
+        *basic_plane(unicodedata.combining),
+        *(character for character in composed if not unicodedata.is_normalized("NFC", character)),
+        *(chr(int(pair[1], 16)) for pair in pairs if len(pair) == 2 and pair[0][0] != "<"),
+        *map(chr, range(0x1161, 0x11C3)),  # Hangul vowels and finals compose by formula.
+    ]
+    return character_set(members, astral=True)
+
+
+@functools.cache
+def untidy() -> Bytes:
+    """Characters that `compose` or `replace_wide_spaces` may change."""
+    return unstable() | character_set(WIDE_SPACES, astral=False)
+
+
+def compose(text: bytes) -> bytes:
+    """Puts text in NFC, and looks at only the few stretches that can change."""
+    if text.isascii():
+        return text
+    data = view(text)
+    starts, ends = np.empty((2, len(text) // 2 + 1), np.int64)
+    found = _unstable_stretches(data, unstable(), starts, ends)
+    starts, ends = starts[:found], ends[:found]
+    before = Spans(data, starts, ends).joined(b"\n")
+    after = unicodedata.normalize("NFC", before.decode()).encode()
+    if after == before:
+        return text
+    new = split(after, b"")
+    edges = np.empty((2, 2 * found + 1), np.int64)
+    edges[:, 0::2] = np.append(0, ends), np.append(starts, len(text))
+    edges[:, 1::2] = new.starts + len(text), new.ends + len(text)
+    return Spans(view(text + after), *edges).joined()
+
+
+def change_case(text: bytes, case: str, locale: str | None) -> bytes:
+    """Lowers or folds text that is in NFC, and keeps it so."""
+    if case == "keep":
+        return text
+    language = re.split("[-_]", locale or "")[0].lower()
+    letters = text.decode()
+    if language in ("tr", "az"):
+        letters = letters.replace("İ", "i").replace("I", "ı")
+    if language == "lt" and case == "lower":  # An i keeps its dot under an accent.
+        letters = re.sub("(?<=[IJĮ])(?=[\u0300-\u0314])", "\u0307", letters)
+        letters = letters.translate(_LITHUANIAN_ACCENTED)
+    return compose((letters.lower() if case == "lower" else letters.casefold()).encode())
+
+
+@functools.cache
+def cased() -> Bytes:
+    """Characters that `change_case` may change."""
+    changed = basic_plane(lambda letter: not letter == letter.lower() == letter.casefold())
+    return character_set(changed, astral=True)
+
+
+def replace_wide_spaces(text: bytes, replacement: bytes) -> bytes:
+    return _WIDE_SPACE.sub(replacement, text)
+
+
+def holding(strings: Strings, characters: Bytes) -> OutIds:
+    """The rows whose strings hold a character of the set."""
+    rows = np.empty(len(strings), np.int32)
+    return rows[: _holding(*buffers(strings), characters, bool(characters[:128].any()), rows)]
+
+
+def count_code_points(text: bytes) -> int:
+    return len(text) - _count_continuations(view(text))
+
+
+def count_line_ends(text: bytes) -> int:
+    return int(np.count_nonzero(view(text) == LF)) + (text.count(b"\r") if b"\r" in text else 0)
+
+
+@helper
+def width(lead: int) -> int:
+    """The length of the character that starts with this byte."""
+    return 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0)
+
+
+@helper
+def in_set(data: Bytes, at: int, characters: Bytes) -> bool:
+    """Whether the character that starts at `at` is in the set."""
+    word = load8(data, at)
+    lead, second = word & 0xFF, word >> 8 & 0x3F
+    if lead < 0xC0:
+        point = lead
+    elif lead < 0xE0:
+        point = (lead & 0x1F) << 6 | second
+    elif lead < 0xF0:
+        point = (lead & 0x0F) << 12 | second << 6 | word >> 16 & 0x3F
+    else:
+        point = ASTRAL
+    return characters[point] != 0
+
+
+@helper
+def _next_in_set(data: Bytes, at: int, end: int, characters: Bytes, any_ascii: bool) -> int:
+    while at < end:
+        if not any_ascii and load8(data, at) & _HIGH_BITS == 0:
+            at += 8
+        elif in_set(data, at, characters):
+            return at
+        else:
+            at += width(data[at])
+    return end
+
+
+@kernel
+def _holding(data: Bytes, offsets: Ints, characters: Bytes, any_ascii: bool, rows: OutIds) -> int:
+    found = row = 0
+    while True:
+        at = _next_in_set(data, offsets[row], offsets[len(rows)], characters, any_ascii)
+        if at == offsets[len(rows)]:
+            return found
+        while offsets[row] <= at:
+            row += 1
+        rows[found] = row - 1
+        found += 1
+
+
+@kernel
+def _unstable_stretches(data: Bytes, characters: Bytes, starts: OutInts, ends: OutInts) -> int:
+    """Each run of unstable characters, with the character before it."""
+    found = at = 0
+    while True:
+        start = at = _next_in_set(data, at, len(data), characters, False)
+        if at == len(data):
+            return found
+        if start and data[start - 1] != LF and data[start - 1] != CR:
+            start -= 1
+            while start and data[start] & 0xC0 == 0x80:
+                start -= 1
+        while at < len(data) and in_set(data, at, characters):
+            at += width(data[at])
+        starts[found], ends[found] = start, at
+        found += 1
+
+
+@kernel
+def _count_continuations(data: Bytes) -> int:
+    count = 0
+    for at in range(0, len(data), 8):
+        word = load8(data, at)
+        count += count_ones(word & ~(word << 1) & _HIGH_BITS)
+    return count

@@ -1,0 +1,42 @@
+"""A list of strings in a form that is cheap to send, to compare and to search."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from beamcount.transforms.kernels.interner import Interner
+from beamcount.transforms.kernels.spans import Spans, Strings
+from beamcount.transforms.kernels.text import Text, join_units
+
+
+def pack(entries: Strings) -> bytes:
+    return pa.record_batch({"entry": entries}).serialize().to_pybytes()
+
+
+@dataclass(frozen=True)
+class WordList(Text):
+    """As a Text, each entry is a unit."""
+
+    packs: tuple[bytes, ...]
+
+    def entries(self) -> Iterable[Strings]:
+        schema = pa.schema({"entry": pa.large_string()})
+        return (pa.ipc.read_record_batch(packed, schema)["entry"] for packed in self.packs)
+
+    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
+        return map(join_units, self.entries())
+
+    def holds(self, strings: Strings) -> NDArray[np.bool_]:
+        return _index(self).find(Spans.of(strings)) >= 0
+
+
+@functools.lru_cache(maxsize=4)
+def _index(words: WordList) -> Interner:
+    index = Interner()
+    for entries in words.entries():
+        index.add(Spans.of(entries))
+    return index
