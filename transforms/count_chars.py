@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+from typing import Literal
+
+import apache_beam as beam
+import numpy as np
+
+from beamcount.transforms.errors import UsageError, require_choice
+from beamcount.transforms.kernels.characters import Characters, composed_blocks, count_characters
+from beamcount.transforms.kernels.lexicon import Lexicon
+from beamcount.transforms.kernels.text import Text
+from beamcount.transforms.kernels.unicode import count_line_ends
+from beamcount.transforms.keys import text_batches
+
+
+class CountChars(beam.PTransform):
+    """Takes lines and gives one `int` for each window: its characters, without line ends.
+
+    With `hadoop` it counts bytes and, as Hadoop does, gives nothing when there are no lines.
+    """
+
+    def __init__(
+        self, *, unit: Literal["chars", "bytes", "graphemes"] | None = None, hadoop: bool = False
+    ):
+        self._unit, self._hadoop = unit or ("bytes" if hadoop else "chars"), hadoop
+        require_choice("--unit", self._unit, ("chars", "bytes", "graphemes"))
+        if hadoop and self._unit != "bytes":
+            raise UsageError("--unit has no meaning with --hadoop, which counts bytes")
+
+    def expand(self, lines: beam.PCollection) -> beam.PCollection:
+        sizes = text_batches(lines) | "Measure" >> beam.FlatMap(_sizes, self._unit)
+        if lines.windowing.is_default() and lines.is_bounded and not self._hadoop:
+            sizes = (sizes, lines.pipeline | "Zero" >> beam.Create([(None, 0)])) | beam.Flatten()
+        return sizes | beam.CombinePerKey(sum) | beam.Values().with_output_types(int)
+
+
+def _sizes(text: Text, unit: str) -> Iterator[tuple[None, int]]:
+    if unit == "bytes":
+        sizes = (len(block) - count_line_ends(block) for block in text.blocks(raw=True))
+    elif unit == "chars":
+        sizes = (count_characters(block) for block in composed_blocks(text))
+    else:
+        graphemes = Lexicon(Characters(unit=unit)).encode_all([text], unit_ends=False)
+        sizes = (int(np.count_nonzero(ids)) for ids in graphemes)
+    return ((None, size) for size in sizes)

@@ -1,0 +1,41 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
+from typing import Any
+
+import apache_beam as beam
+import pyarrow as pa
+
+from beamcount.transforms.batches import batches_behind, batches_of, elements_of
+from beamcount.transforms.counts import Counts
+from beamcount.transforms.kernels.wordlist import WordList
+from beamcount.transforms.keys import AsWordList, Keys
+from beamcount.transforms.options import Entries
+
+
+class FilterBySideInput(beam.PTransform):
+    """Keeps the strings, or the `(string, count)` pairs, that are in the PCollection `words`."""
+
+    def __init__(self, words: Entries):
+        self._words = AsWordList(words)
+
+    def expand(self, elements: beam.PCollection) -> beam.PCollection:
+        words = beam.pvalue.AsList(elements.pipeline | self._words)
+        for kind in (Keys, Counts):
+            if (batches := batches_behind(elements, kind)) is not None:
+                keep = beam.Map(_restrict, words).with_output_types(batches.element_type)
+                return elements_of(batches | "Keep" >> keep, elements.element_type)
+        keep = beam.FlatMap(_keep_listed, words).with_output_types(elements.element_type)
+        return batches_of(elements, list, list) | "Keep" >> keep
+
+
+def _restrict(batch: Any, packs: Any) -> Any:
+    words = WordList(tuple(packs))
+    if isinstance(batch, Keys):
+        return replace(batch, recipe=replace(batch.recipe, only=(*batch.recipe.only, words)))
+    return replace(batch, only=(*batch.only, words))
+
+
+def _keep_listed(elements: Any, packs: Any) -> Iterator[Any]:
+    keys = [element if isinstance(element, str) else element[0] for element in elements]
+    return compress(elements, WordList(tuple(packs)).holds(pa.array(keys, pa.large_string())))

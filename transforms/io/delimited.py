@@ -1,0 +1,56 @@
+"""One column of each record in CSV or TSV."""
+
+import csv
+import io
+import itertools
+from collections.abc import Iterable, Iterator
+
+from beamcount.transforms.io.records import BadRecord, missing_field
+from beamcount.transforms.kernels.columns import Layout, read_column
+from beamcount.transforms.kernels.spans import Strings
+from beamcount.transforms.kernels.unicode import compose, count_line_ends
+from beamcount.transforms.limits import MAX_RECORD_BYTES, too_long
+
+HEAD_BYTES = 2**16
+_MAX_TITLE_ROWS = 30
+
+
+def find_header(head: bytes, field: str, delimiters: str) -> tuple[Layout, int]:
+    """The layout, and the lines up to the first record. The header is the row that has `field`.
+
+    This passes over title rows, and tells a comma from a semicolon with no guessing.
+    """
+    text = compose(head).decode()[:HEAD_BYTES]
+    field = compose(field.encode()).decode()
+    rows = [row for delimiter in delimiters for row in _first_rows(text, delimiter)]
+    rows.sort(key=lambda row: (row[2], -len(row[0])))
+    fitting = [row for row in rows if field in row[0]]
+    if not fitting:
+        names, _, lines = max(rows, key=lambda row: len(row[0]), default=([], "", 1))
+        raise BadRecord(lines - 1, missing_field(field, names))
+    names, delimiter, lines = fitting[0]
+    if names.count(field) > 1:
+        raise BadRecord(lines - 1, f"the header has more than one column named {field}")
+    return Layout(delimiter.encode(), names.index(field), len(names)), lines
+
+
+def _first_rows(text: str, delimiter: str) -> Iterator[tuple[list[str], str, int]]:
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    for row in itertools.islice(rows, _MAX_TITLE_ROWS):
+        yield [name.strip() for name in row], delimiter, rows.line_num
+
+
+def column_values(blocks: Iterable[bytes], layout: Layout, header_lines: int) -> Iterator[Strings]:
+    rest, lines = b"", 0
+    for block in itertools.chain(blocks, [None]):
+        rest += block or b""
+        while lines < header_lines and b"\n" in rest:
+            rest, lines = rest.partition(b"\n")[2], lines + 1
+        if lines < header_lines:
+            continue
+        values, done, fault = read_column(rest, layout, last=block is None)
+        lines += count_line_ends(rest[:done])
+        rest = rest[done:]
+        if fault or len(rest) > MAX_RECORD_BYTES:
+            raise BadRecord(lines, fault or str(too_long("a record", MAX_RECORD_BYTES)))
+        yield values

@@ -1,0 +1,177 @@
+"""An output folder, and how a result comes to be in it all at once."""
+
+import contextlib
+import ctypes
+import errno
+import os
+import random
+import re
+import shutil
+import time
+import uuid
+from dataclasses import dataclass
+
+from beamcount.transforms.errors import BeamcountError, UsageError
+from beamcount.transforms.io import storage
+from beamcount.transforms.io.finding import File
+from beamcount.transforms.io.workspace import Workspace, private_folder
+
+MARKER = "_SUCCESS"
+
+_STAGING = ".beamcount-"
+_OF_A_RESULT = re.compile(r"(\.?)(part-([rm]-)?\d{5}(\.\w+)?|_SUCCESS)(?(1)(\.crc)?)")
+_CLAIM = re.compile(rf"{_STAGING}\w+/claim-(\d+)")
+_CLAIM_SECONDS = 3600  # Far longer than a commit takes, so an older claim is a dead run's.
+
+
+def check_folder(name: str, overwrite: bool, inputs: list[File]) -> None:
+    """Refuses a folder that a result must not be written to."""
+    remote = storage.is_remote(name)
+    with storage.naming("write to", name, UsageError):
+        if not remote and (not name or (os.path.lexists(name) and not os.path.isdir(name))):
+            raise UsageError(f"the output {name} is not a folder")
+        found = _contents(name)
+        inside = storage.join(name if remote else os.path.realpath(name), "")
+        for file in inputs if found else ():
+            if (file.path if remote else os.path.realpath(file.path)).startswith(inside):
+                raise UsageError(f"the output folder {name} holds the input {file.name}")
+    if other := next((entry for entry in found if not _OF_A_RESULT.fullmatch(entry)), None):
+        raise UsageError(
+            f"{name} holds {other}, which is no part of a result: "
+            "name another output folder (--overwrite replaces only results)"
+        )
+    if found and not overwrite:
+        raise UsageError(f"{name} holds a result already: give --overwrite to replace it")
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Workers write files into `staging`, and `publish` makes some of them the result."""
+
+    name: str
+    folder: str
+    staging: str
+    overwrite: bool
+
+    @classmethod
+    def prepare(cls, name: str, overwrite: bool, workspace: Workspace) -> "Destination":
+        check_folder(name, overwrite, workspace.inputs)
+        if storage.is_remote(name):
+            staging = storage.join(name, _STAGING + uuid.uuid4().hex)
+            workspace.cleanup.callback(storage.delete_folder, staging)
+            return cls(name, name, staging, overwrite)
+        folder = os.path.realpath(name)
+        parent = os.path.dirname(folder)
+        # Such a folder cannot be replaced whole, so its files are, as on an object store.
+        fixed = os.path.isdir(folder) and (
+            os.path.ismount(folder) or folder == os.getcwd() or not os.access(parent, os.W_OK)
+        )
+        with storage.naming("write to", name, UsageError):
+            os.makedirs(parent, exist_ok=True)
+            staging = private_folder(folder if fixed else parent, _STAGING)
+            return cls(name, folder, workspace.cleanup.enter_context(staging), overwrite)
+
+    def new_path(self) -> str:
+        """Each attempt of a step writes its own file, so a retry never meets a half-written one."""
+        return storage.join(self.staging, uuid.uuid4().hex)
+
+    def publish(self, parts: dict[str, str], marker: bytes) -> None:
+        """Gives staged files their names. A runner may call this again after any failure."""
+        with storage.naming("write to", self.name):
+            if not storage.files_below(self.staging):
+                if storage.exists(storage.join(self.folder, MARKER)):
+                    return
+                raise BeamcountError(f"the temporary files for {self.name} were removed")
+            if self.staging.startswith(storage.join(self.folder, "")):
+                self._replace_files(parts, marker)
+            else:
+                self._replace_folder(parts, marker)
+            storage.delete_folder(self.staging)
+
+    def _replace_folder(self, parts: dict[str, str], marker: bytes) -> None:
+        result = self.new_path()
+        os.mkdir(result)
+        for name, path in parts.items():
+            try:
+                os.link(path, os.path.join(result, name))  # Not moved: a retry needs it.
+            except OSError:
+                shutil.copyfile(path, os.path.join(result, name))
+        _write(os.path.join(result, MARKER), marker)
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(self.folder, result)
+        try:
+            os.rename(result, self.folder)
+        except OSError as error:
+            if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+                raise
+            check_folder(self.folder, self.overwrite, [])
+            for name in parts:  # The old result must not go before the new one is on disk.
+                with open(os.path.join(result, name), "rb") as part:
+                    os.fsync(part.fileno())
+            self._exchange(result)
+
+    def _exchange(self, result: str) -> None:
+        library, paths = ctypes.CDLL(None), (os.fsencode(result), os.fsencode(self.folder))
+        here, exchange = -100, 2  # AT_FDCWD, and RENAME_EXCHANGE or macOS's RENAME_SWAP.
+        if hasattr(library, "renameat2"):
+            failed = library.renameat2(here, paths[0], here, paths[1], exchange)
+        else:
+            failed = not hasattr(library, "renamex_np") or library.renamex_np(*paths, exchange)
+        if failed:  # As on NFS. Between these steps the old result is safe under another name.
+            old = f"{self.folder}.old-{uuid.uuid4().hex[:8]}"
+            os.rename(self.folder, old)
+            os.rename(result, self.folder)
+            shutil.rmtree(old)
+
+    def _replace_files(self, parts: dict[str, str], marker: bytes) -> None:
+        self._claim()
+        cleared, marker_path = (
+            storage.join(self.staging, "cleared"),
+            storage.join(self.folder, MARKER),
+        )
+        if not storage.exists(cleared):
+            check_folder(self.folder, self.overwrite, [])
+            old = [storage.join(self.folder, name) for name in _contents(self.folder)]
+            storage.delete([path for path in old if path == marker_path])
+            storage.delete([path for path in old if path != marker_path])
+            _write(cleared, b"")
+        for name, path in parts.items():
+            target = storage.join(self.folder, name)
+            if storage.exists(path) or not storage.exists(target):
+                storage.move(path, target)
+        _write(staged := self.new_path(), marker)
+        storage.move(staged, marker_path)
+
+    def _claim(self) -> None:
+        """Object stores have no locks. A run goes on if it sees no claim but its own."""
+        mine = os.path.basename(self.staging)
+        for attempt in range(6):
+            _write(claim := storage.join(self.staging, f"claim-{int(time.time())}"), b"")
+            rivals = [
+                match[0]
+                for match in map(_CLAIM.fullmatch, storage.files_below(self.folder))
+                if match
+                and not match[0].startswith(mine)
+                and time.time() - int(match[1]) < _CLAIM_SECONDS
+            ]
+            if not rivals:
+                return
+            storage.delete([claim])
+            time.sleep(random.uniform(0, 0.2 * 2**attempt))
+        raise BeamcountError(
+            f"another run is writing to {self.name}: if none is, delete {rivals[0]} there"
+        )
+
+
+def _contents(folder: str) -> list[str]:
+    if storage.is_remote(folder):
+        names = list(storage.files_below(folder))
+    else:
+        entries = os.scandir(folder) if os.path.isdir(folder) else ()
+        names = [entry.name + "/" * entry.is_dir() for entry in entries]
+    return sorted(name for name in names if not name.startswith(_STAGING))
+
+
+def _write(path: str, content: bytes) -> None:
+    with storage.create(path) as file:
+        file.write(content)

@@ -1,0 +1,80 @@
+"""The formats that results are written in."""
+
+import json
+from collections.abc import Iterable
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from beamcount.transforms.errors import BeamcountError
+from beamcount.transforms.kernels.spans import Strings, buffers
+from beamcount.transforms.kernels.table import Table, concatenated
+
+EXTENSIONS = {"tsv": "", "csv": ".csv", "jsonl": ".jsonl", "parquet": ".parquet"}
+
+# A spreadsheet takes these for formulas, so they get an apostrophe. Keys that only look as if
+# they had been given one get it too, so that taking it off again is never wrong.
+_FORMULA = r"('*[=+\-@\t])"
+
+
+def encode(table: Table, form: str) -> Table:
+    """The work that can be done a range at a time. Text formats give a column of whole rows."""
+    if form == "parquet":
+        return table
+    keys, names = table["key"], table.schema.names[1:]
+    values = [table[name].cast(pa.large_string()) for name in names]
+    if form == "jsonl":
+        labels = [f', "{name}": ' for name in names]
+        return _rows('{"key": "', _json_escaped(keys), '"', *_interleaved(labels, values), "}\n")
+    text = _text_of(keys)
+    if b"\n" in text or b"\r" in text:
+        raise BeamcountError(f"a key holds a line end, which {form} cannot: use jsonl or parquet")
+    if form == "tsv":
+        return _rows(keys, *_interleaved(["\t"] * len(names), values), "\n")
+    keys = pc.replace_substring(_replace_start(keys, _FORMULA, r"'\1"), '"', '""')
+    return _rows('"', keys, '"', *_interleaved([","] * len(names), values), "\n")
+
+
+def write_part(file: BinaryIO, encoded: Iterable[Table], form: str, schema: pa.Schema) -> None:
+    if form == "parquet":
+        with pq.ParquetWriter(file, schema, use_dictionary=False) as writer:
+            for table in encoded:
+                writer.write_batch(table)
+        return
+    if form == "csv":  # Without the BOM, Excel reads UTF-8 as a legacy encoding.
+        file.write(f"\ufeff{','.join(schema.names)}\n".encode())
+    for table in encoded:
+        data, offsets = buffers(table[0])
+        file.write(data[offsets[0] : offsets[-1]].data)
+
+
+def unguarded(csv_keys: Strings) -> Strings:
+    """Takes off the apostrophes that keep a spreadsheet from running a key."""
+    return _replace_start(csv_keys, f"'{_FORMULA}", r"\1")
+
+
+def _replace_start(keys: Strings, pattern: str, replacement: str) -> Strings:
+    return pc.replace_substring_regex(keys, f"^{pattern}", replacement)
+
+
+def _json_escaped(keys: Strings) -> Strings:
+    text = _text_of(keys)
+    for character in ["\\", '"', *map(chr, range(32))]:
+        if character.encode() in text:
+            keys = pc.replace_substring(keys, character, json.dumps(character)[1:-1])
+    return keys
+
+
+def _text_of(keys: Strings) -> bytes:
+    data, offsets = buffers(keys)
+    return data[offsets[0] : offsets[-1]].tobytes()
+
+
+def _interleaved(labels: list[str], values: list[Strings]) -> list[str | Strings]:
+    return [part for pair in zip(labels, values, strict=True) for part in pair]
+
+
+def _rows(*parts: str | Strings) -> Table:
+    return pa.record_batch({"row": concatenated(parts)})

@@ -1,0 +1,68 @@
+"""The step that every reader starts with: list the files, and spread their splits over workers."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import apache_beam as beam
+
+from beamcount.transforms.errors import BeamcountError, UsageError
+from beamcount.transforms.io import splits, storage
+from beamcount.transforms.io.finding import STANDARD_INPUT, File, find_files
+from beamcount.transforms.io.workspace import Workspace
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+def as_patterns(paths: Paths) -> list[str]:
+    several = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not several:
+        raise UsageError("no input was given")
+    return [storage.as_path(path) for path in several]
+
+
+class Listing:
+    """Finds the files now, so that a bad path is refused before any work."""
+
+    def __init__(self, pipeline: Any, patterns: list[str]) -> None:
+        self._workspace, self._patterns = Workspace.of(pipeline), patterns
+        self.files = find_files(patterns, os.getcwd())
+        self._number = len(self._workspace.listings)
+        self._workspace.listings.append(self.files)
+
+    def spread(self, begin: Any, splittable: Callable[[File], bool]) -> beam.PCollection:
+        """Gives tuples of splits."""
+        # The graph holds patterns, not files: Dataflow takes a request of 10 MB at most.
+        source = self._workspace.token, self._number, self._patterns, os.getcwd()
+        groups = begin | beam.Impulse() | "Plan" >> beam.FlatMap(_plan, *source, splittable)
+        return groups | beam.Reshuffle()
+
+
+def copy_pipes(files: list[File], workspace: Workspace) -> None:
+    """A pipe can be read only once and by one worker, so a temporary file takes its place."""
+    for index, file in enumerate(files):
+        if file.size is None:
+            path = os.path.join(workspace.new_folder(), "input")
+            source = sys.stdin.fileno() if file.path == STANDARD_INPUT else file.path
+            with (
+                storage.naming(f"copy {file.name} to", path),
+                open(source, "rb", closefd=isinstance(source, str)) as pipe,
+                open(path, "wb") as copy,
+            ):
+                shutil.copyfileobj(pipe, copy, splits.BLOCK_BYTES)
+            files[index] = File(file.name, path, os.path.getsize(path))
+
+
+def _plan(
+    _: bytes, token: str, number: int, patterns: Any, base: str, splittable: Any
+) -> Iterator[Any]:
+    if workspace := Workspace.find(token):
+        copy_pipes(files := workspace.listings[number], workspace)
+    else:
+        files = find_files(patterns, base)
+    for file in files:
+        if file.size is None:
+            raise BeamcountError(f"workers in other processes cannot read {file.name}")
+    return splits.plan(files, splittable)

@@ -1,0 +1,88 @@
+"""Batches of keys, and the step that makes them from lines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import apache_beam as beam
+
+from beamcount.transforms.batches import batches_of, elements_of
+from beamcount.transforms.errors import UsageError
+from beamcount.transforms.kernels.encoders import Recipe
+from beamcount.transforms.kernels.spans import Strings
+from beamcount.transforms.kernels.text import ListedText, Text
+from beamcount.transforms.kernels.wordlist import WordList, pack
+from beamcount.transforms.limits import MIB
+from beamcount.transforms.options import Entries
+
+_SPELLING_MEMORY = 256 * MIB
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Text and a recipe. The step that takes this runs it, with its own vocabulary."""
+
+    source: Text | list[str]
+    recipe: Recipe
+
+    def arrays(self) -> Iterator[Strings]:
+        encoder = self.recipe.encoder(unit_ends=False)
+        limit = encoder.nbytes + _SPELLING_MEMORY
+        for ids in encoder.encode(self.source):
+            keys = encoder.spell(ids[ids >= encoder.floor])
+            for words in self.recipe.only:
+                keys = keys.filter(words.holds(keys))
+            yield keys
+            if encoder.nbytes > limit:
+                encoder.drain()
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for keys in self.arrays() for key in keys.to_pylist())
+
+
+def text_batches(lines: beam.PCollection) -> beam.PCollection:
+    return batches_of(lines, Text, ListedText)
+
+
+def key_batches(strings: beam.PCollection) -> beam.PCollection:
+    return batches_of(strings, Keys, _listed_keys)
+
+
+def find_keys(lines: beam.PCollection, recipe: Recipe, **lists: Entries | None) -> beam.PCollection:
+    """The strings that a recipe finds in lines. `lists` fill its fields from side inputs."""
+    sides = {
+        name: lines.pipeline | name.title() >> AsWordList(entries)
+        for name, entries in lists.items()
+        if entries is not None
+    }
+    sides = {name: beam.pvalue.AsList(packs) for name, packs in sides.items()}
+    batches = text_batches(lines) | "Split" >> beam.Map(_apply_recipe, recipe, **sides)
+    return elements_of(batches, str)
+
+
+class AsWordList(beam.PTransform):
+    """Packs a list for use as a side input: a million entries travel as a few elements."""
+
+    def __init__(self, entries: Entries) -> None:
+        if isinstance(entries, str):
+            raise UsageError("a list must be a PCollection or a list of strings, not one string")
+        self._entries = getattr(entries, "pvalue", entries)  # It may be in an AsList already.
+
+    def expand(self, begin: Any) -> beam.PCollection:
+        entries = self._entries
+        if not isinstance(entries, beam.PCollection):
+            entries = begin | beam.Create(list(entries))
+        return key_batches(entries) | "Pack" >> beam.FlatMap(_packs)
+
+
+def _listed_keys(strings: list[str]) -> Keys:
+    return Keys(strings, Recipe(None))
+
+
+def _packs(keys: Keys) -> Iterator[bytes]:
+    return map(pack, keys.arrays())
+
+
+def _apply_recipe(text: Text, recipe: Recipe, **lists: Any) -> Keys:
+    filled: Any = {name: WordList(tuple(packs)) for name, packs in lists.items()}
+    return Keys(text, replace(recipe, **filled))

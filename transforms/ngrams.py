@@ -1,0 +1,41 @@
+from typing import Unpack
+
+import apache_beam as beam
+
+from beamcount.transforms.errors import require_range
+from beamcount.transforms.kernels.encoders import Recipe
+from beamcount.transforms.kernels.words import word_splitter
+from beamcount.transforms.keys import find_keys
+from beamcount.transforms.limits import MAX_N
+from beamcount.transforms.options import Entries, WordOptions
+
+
+class NGrams(beam.PTransform):
+    """Takes lines and gives each run of `n` neighbouring words, joined by spaces, as `str`.
+
+    `n` is a number, or the least and the most. An n-gram stays inside its element, and one that
+    holds any of the `stopwords` is left out.
+    """
+
+    def __init__(
+        self,
+        n: int | tuple[int, int],
+        *,
+        stopwords: Entries | None = None,
+        **options: Unpack[WordOptions],
+    ):
+        least, most = (n, n) if isinstance(n, int) else n
+        require_range("-n", least, 1, MAX_N)
+        require_range("the end of -n", most, least, MAX_N)
+        self._recipe = Recipe(word_splitter(**options), range(least, most + 1))
+        self._stopwords = stopwords
+
+    def expand(self, lines: beam.PCollection) -> beam.PCollection:
+        return find_keys(lines, self._recipe, stopwords=self._stopwords)
+
+
+class Bigrams(NGrams):
+    """Takes lines and gives each pair of neighbouring words as "first second"."""
+
+    def __init__(self, *, stopwords: Entries | None = None, **options: Unpack[WordOptions]):
+        super().__init__(2, stopwords=stopwords, **options)

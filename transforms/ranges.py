@@ -1,0 +1,123 @@
+"""The shuffle: sorted runs from every worker are cut into ranges of keys, and summed by range."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, Self
+
+import apache_beam as beam
+from apache_beam.utils.windowed_value import WindowedValue
+
+from beamcount.transforms.counts import RangeCounts
+from beamcount.transforms.io.parcels import Parcel
+from beamcount.transforms.io.workspace import Workspace
+from beamcount.transforms.kernels.table import Table, key_at, stretches
+from beamcount.transforms.limits import MIB
+
+# Enough ranges to keep a large machine busy, each small enough to be merged in the cache.
+RANGES = 256
+MIN_RANGE_BYTES, MAX_RANGE_BYTES = 2 * MIB, 32 * MIB
+SAMPLE_EVERY_BYTES = MIB // 8
+_SAMPLE_KEY_BYTES = 1024
+
+# Windows and triggers give no one moment to take a sample at. Any boundaries give the same sums.
+_FIXED_BOUNDARIES = [b"A", b"a", b"d", b"i", b"p", b"t", b"\xc3", b"\xd1", b"\xe0", b"\xe5"]
+
+_MAX_OPEN_WINDOWS = 64
+
+
+class Accumulator(Protocol):
+    total: int
+
+    def add(self, source: Any) -> Iterator[Table]: ...
+    def flush(self) -> Iterator[Table]: ...
+
+
+class Sample(NamedTuple):
+    keys: list[tuple[bytes, int]]  # Each with the number of bytes that it stands for.
+    total: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """Sorted counts from one worker, or only the total of what it counted."""
+
+    parcel: Parcel | None
+    sample: Sample
+
+    @classmethod
+    def of(cls, table: Table, workspace: str) -> Self:
+        rows = range(0, len(table), max(1, SAMPLE_EVERY_BYTES * len(table) // table.nbytes))
+        weight = table.nbytes // len(rows)
+        keys = [(key_at(table["key"], row)[:_SAMPLE_KEY_BYTES], weight) for row in rows]
+        return cls(Parcel.of(table, workspace), Sample(keys, 0))
+
+
+class MakeRuns(beam.DoFn):
+    """Takes (kind, source) pairs, and feeds each source to the accumulator for its kind.
+
+    Nothing outlives a bundle, so a bundle that is retried counts nothing twice.
+    """
+
+    def __init__(self, start: Callable[[Any], Accumulator], workspace: str) -> None:
+        self._start, self._workspace = start, workspace
+
+    def start_bundle(self) -> None:
+        self._open: dict[tuple[Any, Any], Accumulator] = {}
+
+    def process(self, pair: Any, window: Any = beam.DoFn.WindowParam) -> Iterator[Any]:
+        kind, source = pair
+        if (window, kind) not in self._open:
+            if len(self._open) == _MAX_OPEN_WINDOWS:
+                yield from self.finish_bundle()
+            self._open[window, kind] = self._start(kind)
+        with Workspace.noting_failure(self._workspace):
+            for table in self._open[window, kind].add(source):
+                yield Run.of(table, self._workspace)
+
+    def finish_bundle(self) -> Iterator[Any]:
+        while self._open:
+            (window, _), accumulator = self._open.popitem()
+            for table in accumulator.flush():
+                yield WindowedValue(
+                    Run.of(table, self._workspace), window.max_timestamp(), [window]
+                )
+            total = Run(None, Sample([], accumulator.total))
+            yield WindowedValue(total, window.max_timestamp(), [window])
+
+
+class SumRuns(beam.PTransform):
+    """Takes Runs and gives RangeCounts."""
+
+    def expand(self, runs: beam.PCollection) -> beam.PCollection:
+        layout: Any = _FIXED_BOUNDARIES, 0
+        if runs.windowing.is_default() and runs.is_bounded:
+            samples = beam.pvalue.AsIter(runs | "Sample" >> beam.Map(lambda run: run.sample))
+            chosen = runs.pipeline | beam.Impulse() | "Choose" >> beam.Map(_choose_ranges, samples)
+            layout = beam.pvalue.AsSingleton(chosen)
+        return (
+            runs
+            | "Cut" >> beam.FlatMap(_cut, layout)
+            | beam.CombinePerKey(sum)
+            | beam.Values().with_output_types(RangeCounts)
+        )
+
+
+def _choose_ranges(_: bytes, samples: Iterable[Any]) -> tuple[list[bytes], int]:
+    samples = list(samples)
+    keys = sorted(key for sample in samples for key in sample.keys)
+    size = min(max(sum(weight for _, weight in keys) // RANGES, MIN_RANGE_BYTES), MAX_RANGE_BYTES)
+    boundaries, filled = [], 0
+    for key, weight in keys:
+        if filled >= size:
+            boundaries.append(key)
+            filled = 0
+        filled += weight
+    return boundaries, sum(sample.total for sample in samples)
+
+
+def _cut(run: Run, layout: Any) -> Iterator[tuple[int, RangeCounts]]:
+    boundaries, total = layout
+    if run.parcel:
+        table = run.parcel.load()
+        for number, start, stop in stretches(table["key"], boundaries):
+            yield number, RangeCounts(number, (run.parcel.part(table, start, stop),), total)

@@ -1,0 +1,99 @@
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, Unpack
+
+import apache_beam as beam
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from beamcount.transforms.counts import RangeCounts
+from beamcount.transforms.errors import BeamcountError, UsageError, require_choice, require_range
+from beamcount.transforms.io.results import Marker
+from beamcount.transforms.kernels.table import add_tables, most_frequent, ranked, unranked
+from beamcount.transforms.options import WriteOptions
+from beamcount.transforms.sum_counts import SumTables, summed_ranges
+from beamcount.transforms.write_rows import Rows, WriteRows
+
+_COLUMN_TYPES = {"count": pa.int64(), "docs": pa.int64(), "per_million": pa.float64()}
+
+
+class WriteCounts(beam.PTransform):
+    """Takes `(string, count)` or `(string, count, docs)`, and writes a result folder.
+
+    Rows are in key order, or by falling count with `order="count"` or `top`. The folder appears
+    whole or not at all. Gives one element, the folder, once it is there.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str], **options: Unpack[WriteOptions]):
+        self._columns = parse_columns(options.pop("columns", "count"))
+        self._top, self._min_count = options.pop("top", None), options.pop("min_count", 0)
+        self._order = options.pop("order", None) or ("key" if self._top is None else "count")
+        require_choice("--order", self._order, ("key", "count"))
+        require_range("--min-count", self._min_count, 0)
+        if self._top is not None:
+            require_range("--top", self._top, 1)
+        schema = pa.schema(
+            {"key": pa.large_string()} | {c: _COLUMN_TYPES[c] for c in self._columns}
+        )
+        marker = Marker(self._columns, trimmed=self._top is not None or self._min_count > 1)
+        self._write = WriteRows(folder, schema, marker, **options)  # type: ignore[misc]
+
+    def expand(self, pairs: beam.PCollection) -> beam.PCollection:
+        if not (pairs.windowing.is_default() and pairs.is_bounded):
+            raise UsageError("WriteCounts writes one result, so it takes the global window only")
+        rows = summed_ranges(pairs) | "Merge" >> beam.Map(_merged, self._min_count)
+        if self._top is not None:
+            rows = (
+                rows
+                | "Candidates" >> beam.Map(lambda some, top: _best([some], top), self._top)
+                | "Top" >> beam.CombineGlobally(_best, self._top).without_defaults()
+            )
+            if self._order == "count":
+                rows |= "Rank" >> beam.Map(lambda r: replace(r, table=unranked(ranked(r.table))))
+        elif self._order == "count":
+            rows |= _OrderByCount()
+        return rows | "Columns" >> beam.Map(_with_columns, self._columns) | self._write
+
+
+def parse_columns(columns: Sequence[str] | str) -> tuple[str, ...]:
+    typed = columns.split(",") if isinstance(columns, str) else columns
+    names = tuple(name.strip().replace("-", "_") for name in typed)
+    if not names or len(set(names)) < len(names) or not set(names) <= set(_COLUMN_TYPES):
+        raise UsageError(f"--columns takes count, docs and per-million, not {','.join(typed)}")
+    return names
+
+
+def _merged(counts: RangeCounts, min_count: int) -> Rows:
+    table = counts.table()
+    kept = table.filter(pc.greater_equal(table["count"], min_count)) if min_count else table
+    return Rows(counts.number, kept, len(table), counts.total)
+
+
+def _best(several: Iterable[Rows], top: int) -> Rows:
+    several = list(several)
+    table = most_frequent(add_tables([most_frequent(rows.table, top) for rows in several]), top)
+    return Rows(0, table, sum(rows.distinct for rows in several), several[0].total)
+
+
+class _OrderByCount(beam.PTransform):
+    """A second shuffle, in which each key starts with its rank."""
+
+    def expand(self, rows: beam.PCollection) -> beam.PCollection:
+        sizes = rows | "Sizes" >> beam.Map(lambda some: (some.distinct, some.total))
+        ranges = rows | "Rank" >> beam.Map(lambda some: ranked(some.table)) | SumTables()
+        return ranges | "Unrank" >> beam.Map(_unranked, beam.pvalue.AsList(sizes))
+
+
+def _unranked(counts: RangeCounts, sizes: Any) -> Rows:
+    distinct = sum(distinct for distinct, _ in sizes) if counts.number == 0 else 0
+    return Rows(counts.number, unranked(counts.table()), distinct, sizes[0][1])
+
+
+def _with_columns(rows: Rows, names: Any) -> Rows:
+    columns = {name: rows.table[name] for name in rows.table.schema.names}
+    if "per_million" in names:
+        columns["per_million"] = columns["count"].to_numpy() * 1e6 / max(rows.total, 1)
+    if "docs" in names and "docs" not in columns:
+        raise BeamcountError("the docs column needs rows from CountTokens(docs=True)")
+    return replace(rows, table=pa.record_batch({name: columns[name] for name in ("key", *names)}))
