@@ -1,0 +1,1 @@
+"""The jobs, one to a module. Each has `run(inputs, output, **options)`."""

@@ -1,0 +1,1 @@
+"""The `beamcount` command. Nothing here imports Beam until there is a job to run."""

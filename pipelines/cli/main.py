@@ -1,0 +1,77 @@
+"""Runs one command: starts its job, watches it, shows its result and words its failure."""
+
+import contextlib
+import gc
+import importlib
+import logging
+import os
+import re
+import signal
+import sys
+import warnings
+from typing import NoReturn
+
+from beamcount.pipelines.cli.parsing import BadArguments, parse
+from beamcount.pipelines.cli.printing import visible
+
+FAILED, REFUSED = 1, 2
+_SIGNALLED = 128
+
+# An exception from a worker in another process arrives as the text of its traceback.
+_REMOTE_ERROR = re.compile(r"beamcount\.transforms\.errors\.\w+: (.*)")
+_STEP = re.compile(r" \[while running '.*")
+
+
+def main() -> NoReturn:
+    _start_quietly()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _: _exit(_SIGNALLED + number))
+    try:
+        name, options = parse(sys.argv[1:])
+        importlib.import_module("beamcount.pipelines.cli.running").run_command(name, options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        _exit(_SIGNALLED + signal.SIGPIPE)
+    except Exception as error:
+        if os.environ.get("BEAMCOUNT_DEBUG"):
+            logging.exception("")
+        refused = isinstance(error, BadArguments) or type(error).__name__ == "UsageError"
+        _exit(REFUSED if refused else FAILED, explain(error))
+    _exit(0)
+
+
+def explain(error: BaseException) -> str:
+    """One line, even if a runner has wrapped the cause in tracebacks."""
+    text = str(error).strip()
+    if remote := _REMOTE_ERROR.findall(text):
+        text = remote[-1]
+    elif not (isinstance(error, BadArguments) or type(error).__module__.startswith("beamcount.")):
+        causes = re.findall(r"(?m)^[\w.]+(?:Error|Exception): .*", text)
+        text = causes[-1] if causes else f"{type(error).__name__}: {text.partition(chr(10))[0]}"
+    return _STEP.sub("", text)
+
+
+def _start_quietly() -> None:
+    # Importing Beam makes a million objects that live to the end. Collecting them finds nothing.
+    gc.disable()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and we use none.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    if not os.environ.get("BEAMCOUNT_DEBUG"):
+        logging.disable()
+        warnings.simplefilter("ignore")
+
+
+def _exit(status: int, message: str | None = None) -> NoReturn:
+    """Leaves at once: Python's own exit would wait for the workers, then take Beam apart."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        if clean_up := getattr(
+            sys.modules.get("beamcount.pipelines.cli.running"), "clean_up", None
+        ):
+            clean_up()
+    finally:
+        with contextlib.suppress(OSError):
+            if message:
+                print(f"beamcount: {visible(message)}", file=sys.stderr, flush=True)
+        os._exit(status)
