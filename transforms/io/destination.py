@@ -19,8 +19,9 @@ from beamcount.transforms.io.workspace import Workspace, private_folder
 MARKER = "_SUCCESS"
 
 _STAGING = ".beamcount-"
+_CLEARED = "cleared"  # In the staging folder, once the old result is gone.
 _OF_A_RESULT = re.compile(r"(\.?)(part-([rm]-)?\d{5}(\.\w+)?|_SUCCESS)(?(1)(\.crc)?)")
-_CLAIM = re.compile(rf"{_STAGING}\w+/claim-(\d+)")
+_CLAIM = re.compile(rf"{_STAGING}\w+/claim-(\d+)\S*")
 _CLAIM_SECONDS = 3600  # Far longer than a commit takes, so an older claim is a dead run's.
 
 
@@ -28,7 +29,7 @@ def check_folder(name: str, overwrite: bool, inputs: list[File]) -> None:
     """Refuses a folder that a result must not be written to."""
     remote = storage.is_remote(name)
     with storage.naming("write to", name, UsageError):
-        if not remote and (not name or (os.path.lexists(name) and not os.path.isdir(name))):
+        if _is_no_folder(name):
             raise UsageError(f"the output {name} is not a folder")
         found = _contents(name)
         inside = storage.join(name if remote else os.path.realpath(name), "")
@@ -57,9 +58,7 @@ class Destination:
     def prepare(cls, name: str, overwrite: bool, workspace: Workspace) -> "Destination":
         check_folder(name, overwrite, workspace.inputs)
         if storage.is_remote(name):
-            staging = storage.join(name, _STAGING + uuid.uuid4().hex)
-            workspace.cleanup.callback(storage.delete_folder, staging)
-            return cls(name, name, staging, overwrite)
+            return cls(name, name, _unlocked_staging(name, workspace), overwrite)
         folder = os.path.realpath(name)
         parent = os.path.dirname(folder)
         # Such a folder cannot be replaced whole, so its files are, as on an object store.
@@ -68,8 +67,12 @@ class Destination:
         )
         with storage.naming("write to", name, UsageError):
             os.makedirs(parent, exist_ok=True)
-            staging = private_folder(folder if fixed else parent, _STAGING)
-            return cls(name, folder, workspace.cleanup.enter_context(staging), overwrite)
+            beside = folder if fixed else parent
+            if workspace.local:
+                staging = workspace.cleanup.enter_context(private_folder(beside, _STAGING))
+            else:
+                os.mkdir(staging := _unlocked_staging(beside, workspace))
+            return cls(name, folder, staging, overwrite)
 
     def new_path(self) -> str:
         """Each attempt of a step writes its own file, so a retry never meets a half-written one."""
@@ -78,14 +81,20 @@ class Destination:
     def publish(self, parts: dict[str, str], marker: bytes) -> None:
         """Gives staged files their names. A runner may call this again after any failure."""
         with storage.naming("write to", self.name):
-            if not storage.files_below(self.staging):
-                if storage.exists(storage.join(self.folder, MARKER)):
-                    return
-                raise BeamcountError(f"the temporary files for {self.name} were removed")
-            if self.staging.startswith(storage.join(self.folder, "")):
-                self._replace_files(parts, marker)
-            else:
-                self._replace_folder(parts, marker)
+            staged = {storage.join(self.staging, n) for n in storage.files_below(self.staging)}
+            waiting = {
+                name: path
+                for name, path in parts.items()
+                if path in staged and not _is_linked(path, storage.join(self.folder, name))
+            }
+            cleared = storage.join(self.staging, _CLEARED) in staged
+            if waiting or not storage.exists(storage.join(self.folder, MARKER)):
+                if waiting != parts and not cleared:
+                    raise BeamcountError(f"the temporary files for {self.name} were removed")
+                if self.staging.startswith(storage.join(self.folder, "")):
+                    self._replace_files(parts, waiting, marker, cleared)
+                else:
+                    self._replace_folder(parts, marker)
             storage.delete_folder(self.staging)
 
     def _replace_folder(self, parts: dict[str, str], marker: bytes) -> None:
@@ -123,44 +132,65 @@ class Destination:
             os.rename(result, self.folder)
             shutil.rmtree(old)
 
-    def _replace_files(self, parts: dict[str, str], marker: bytes) -> None:
-        self._claim()
-        cleared, marker_path = (
-            storage.join(self.staging, "cleared"),
-            storage.join(self.folder, MARKER),
-        )
-        if not storage.exists(cleared):
-            check_folder(self.folder, self.overwrite, [])
+    def _replace_files(
+        self, parts: dict[str, str], waiting: dict[str, str], marker: bytes, cleared: bool
+    ) -> None:
+        claim, marker_path = self._claim(), storage.join(self.folder, MARKER)
+        if not cleared:
+            try:
+                check_folder(self.folder, self.overwrite, [])
+            except UsageError:
+                storage.delete([claim])
+                raise
             old = [storage.join(self.folder, name) for name in _contents(self.folder)]
             storage.delete([path for path in old if path == marker_path])
             storage.delete([path for path in old if path != marker_path])
-            _write(cleared, b"")
+            _write(storage.join(self.staging, _CLEARED), b"")
         for name, path in parts.items():
             target = storage.join(self.folder, name)
-            if storage.exists(path) or not storage.exists(target):
+            if name in waiting or not storage.exists(target):
                 storage.move(path, target)
         _write(staged := self.new_path(), marker)
         storage.move(staged, marker_path)
 
-    def _claim(self) -> None:
+    def _claim(self) -> str:
         """Object stores have no locks. A run goes on if it sees no claim but its own."""
         mine = os.path.basename(self.staging)
         for attempt in range(6):
-            _write(claim := storage.join(self.staging, f"claim-{int(time.time())}"), b"")
+            # Under a new name, so that giving way never drops the claim of an earlier attempt.
+            claim = storage.join(self.staging, f"claim-{int(time.time())}-{uuid.uuid4().hex}")
+            _write(claim, b"")
             rivals = [
                 match[0]
-                for match in map(_CLAIM.fullmatch, storage.files_below(self.folder))
+                for match in map(_CLAIM.fullmatch, storage.files_below(self.folder, _STAGING))
                 if match
                 and not match[0].startswith(mine)
                 and time.time() - int(match[1]) < _CLAIM_SECONDS
             ]
             if not rivals:
-                return
+                return claim
             storage.delete([claim])
             time.sleep(random.uniform(0, 0.2 * 2**attempt))
         raise BeamcountError(
             f"another run is writing to {self.name}: if none is, delete {rivals[0]} there"
         )
+
+
+def _unlocked_staging(parent: str, workspace: Workspace) -> str:
+    """Later runs do not sweep this folder away, since its job may outlive this process."""
+    staging = storage.join(parent, _STAGING + uuid.uuid4().hex)
+    workspace.cleanup.callback(storage.delete_folder, staging)
+    return staging
+
+
+def _is_no_folder(name: str) -> bool:
+    if storage.is_remote(name):
+        return storage.exists(name) and storage.size(name) > 0
+    return not name or (os.path.lexists(name) and not os.path.isdir(name))
+
+
+def _is_linked(path: str, target: str) -> bool:
+    return os.path.exists(target) and os.path.samefile(path, target)
 
 
 def _contents(folder: str) -> list[str]:

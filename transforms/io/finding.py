@@ -4,6 +4,7 @@ import fnmatch
 import functools
 import glob
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -108,15 +109,22 @@ def _local_file(name: str, path: str) -> tuple[object, File]:
 
 
 def _remote(pattern: str) -> Iterator[tuple[object, File]]:
-    for literal in (True, False) if glob.has_magic(pattern) else (True,):
-        start, rest = _Glob.parse(pattern, literal=literal)
-        below = storage.files_below(start)
-        if literal and not below and not pattern.endswith("/") and storage.exists(pattern):
-            yield pattern, File(pattern, pattern, storage.size(pattern))
-            return
-        for name, size in sorted(below.items()):
-            if functools.reduce(_Glob.after, name.split("/"), rest).matches:
-                path = storage.join(start, name)
-                yield path, File(path, path, size)
-        if below:
-            return
+    size = storage.size(pattern) if storage.exists(pattern) else None
+    # Some tools mark a folder with an empty file of its name.
+    found = {} if size else _remote_matches(pattern, literal=True)
+    if size is not None and not found:
+        found = {pattern: size}
+    if not found and glob.has_magic(pattern):
+        found = _remote_matches(pattern, literal=False)
+    return ((path, File(path, path, found[path])) for path in sorted(found))
+
+
+def _remote_matches(pattern: str, *, literal: bool) -> dict[str, int]:
+    start, rest = _Glob.parse(pattern, literal=literal)
+    # A bucket may hold millions of other files, so the store leaves out what it can.
+    fixed = re.split(r"[*?[]", pattern[len(start) + 1 :])[0]
+    return {
+        storage.join(start, name): size
+        for name, size in storage.files_below(start, fixed).items()
+        if functools.reduce(_Glob.after, name.split("/"), rest).matches
+    }
