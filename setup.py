@@ -34,6 +34,13 @@ setup(
         "gcp": ["apache-beam[gcp]"],
         "aws": ["apache-beam[aws]"],
         "hdfs": ["apache-beam[hadoop]"],
+        "deploy-test": [
+            "apache-beam[aws,gcp,hadoop]",
+            "gcp-storage-emulator",
+            "moto[server]",
+            "pyyaml",
+            "uv",
+        ],
         "test": ["duckdb", "hypothesis", "pandas", "pytest", "pytest-xdist", "scikit-learn"],
     },
 )

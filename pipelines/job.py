@@ -3,14 +3,16 @@
 import os
 from collections.abc import Mapping, Sequence
 from types import TracebackType
-from typing import Any, NamedTuple
+from typing import Any
 
 import apache_beam as beam
 
 from beamcount.pipelines import runners
+from beamcount.pipelines.runners import Report as Report
 from beamcount.transforms import ReadText, UsageError
 from beamcount.transforms.errors import require_range
 from beamcount.transforms.io import storage
+from beamcount.transforms.io.finding import File
 from beamcount.transforms.io.listing import copy_pipes
 from beamcount.transforms.io.reading import FileText, Reading
 from beamcount.transforms.io.splits import Split
@@ -31,11 +33,8 @@ class Options(ReadOptions, WordOptions, WriteOptions, total=False):
     stopwords: Path
     workers: int
     memory: int  # In bytes.
+    shared_files: bool
     beam_args: Sequence[str]
-
-
-class Report(NamedTuple):
-    replaced: int  # Invalid sequences that became U+FFFD.
 
 
 class Job:
@@ -44,7 +43,8 @@ class Job:
     def __init__(self, name: str, output: Path, options: Mapping[str, Any]) -> None:
         self._name, self._output = name, storage.as_path(output)
         self._options, self._unused = options, set(options)
-        self._runner = runners.Runner(**self.take("beam_args", "workers"))
+        self._runner = runners.choose(**self.take(*runners.OPTIONS))
+        self._runner.require_visible(File(self._output, self._output, 0))
         self._pipeline = self._runner.pipeline
         self._workspace = Workspace.of(self._pipeline)
         self.report = Report(0)
@@ -57,7 +57,8 @@ class Job:
             if error is None:
                 for name in sorted(self._unused):
                     raise UsageError(f"--{name.replace('_', '-')} has no meaning for {self._name}")
-                self.report = Report(self._runner.run(self._output))
+                self._require_visible_inputs()
+                self.report = self._runner.run(self._output)
         finally:
             self._workspace.close()
 
@@ -115,6 +116,7 @@ class Job:
         # Hadoop's job reads its list with Java's `Files.readString`, which keeps a BOM.
         options |= {"input_format": "text", "keep_bom": options.get("hadoop", False)}
         lines = self._pipeline | f"Read {role}" >> ReadText(path, **options)
+        self._require_visible_inputs()
         copy_pipes(files := self._workspace.listings[-1], self._workspace)
         whole = tuple(Split(file, 0, file.size or 0) for file in files)
         text = FileText(whole, Reading(**options), "")
@@ -122,3 +124,7 @@ class Job:
         if not any(map(len, lexicon.encode_all([text], unit_ends=False))):
             raise UsageError(f"the list {path} has no entries")
         return lines
+
+    def _require_visible_inputs(self) -> None:
+        for file in self._workspace.inputs:
+            self._runner.require_visible(file)

@@ -1,7 +1,11 @@
 """Chooses a runner from Beam's options, and runs a pipeline on it."""
 
+import functools
+import importlib
+import os
+import tempfile
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import apache_beam as beam
 from apache_beam.metrics.metric import MetricsFilter
@@ -9,13 +13,24 @@ from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions,
 from apache_beam.portability.api import beam_provision_api_pb2
 from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
+from apache_beam.runners.runner import create_runner
 
 from beamcount.transforms import UsageError
 from beamcount.transforms.errors import require_range
+from beamcount.transforms.io import storage
 from beamcount.transforms.io.decoding import REPLACED
+from beamcount.transforms.io.finding import File
 from beamcount.transforms.memory import cores
 
+OPTIONS = ("beam_args", "workers", "shared_files")  # Those of a job that `choose` takes.
+
 _MAX_WORKERS = 1024
+_CLUSTERS = {"DataflowRunner": "Dataflow", "FlinkRunner": "Flink", "PortableRunner": "Portable"}
+
+
+class Report(NamedTuple):
+    replaced: int  # Invalid sequences that became U+FFFD.
+    job_id: str | None = None  # Of a job that was left running.
 
 
 def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) -> beam.Pipeline:
@@ -24,6 +39,10 @@ def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) ->
     Beam's stock DirectRunner would first download Prism, and its other modes open ports.
     """
     options = PipelineOptions(list(beam_args))
+    return beam.Pipeline(_local_engine(options, workers, beam_args), options)
+
+
+def _local_engine(options: Any, workers: int | None, beam_args: Sequence[str]) -> Any:
     direct = options.view_as(DirectOptions)
     if workers is not None:
         require_range("--workers", workers, 1, _MAX_WORKERS)
@@ -35,29 +54,71 @@ def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) ->
         provision = fn_runner.ExtendedProvisionInfo(
             beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)
         )
-    return beam.Pipeline(fn_runner.FnApiRunner(provision_info=provision), options)
+    return fn_runner.FnApiRunner(provision_info=provision)
 
 
 class Runner:
-    def __init__(self, beam_args: Sequence[str] = (), workers: int | None = None) -> None:
-        options = PipelineOptions(list(beam_args))
-        name = options.view_as(StandardOptions).runner or "DirectRunner"
-        self.local_workers = None
-        if name.lower() in ("direct", "directrunner"):
-            self.pipeline = local_pipeline(workers, beam_args)
-            self.local_workers = self.pipeline.options.view_as(DirectOptions).direct_num_workers
-        elif workers is not None:
-            raise UsageError(f"--workers is for the DirectRunner, not {name}")
-        else:
-            self.pipeline = beam.Pipeline(options=options)
+    """One of Beam's runners that works inside this process."""
 
-    def run(self, output: str) -> int:
-        """Runs to the end, and gives the number of invalid sequences that were replaced."""
+    def __init__(self, runner: Any, options: Any) -> None:
+        self._runner, self._options = runner, options
+        self.local_workers: int | None = None
+
+    @functools.cached_property
+    def pipeline(self) -> beam.Pipeline:
+        pipeline = self._new_pipeline()
+        os.rmdir(pipeline.local_tempdir)  # We have no use for it, and only a run would remove it.
+        return pipeline
+
+    def require_visible(self, file: File) -> None:
+        """Refuses an input or an output that the workers cannot reach."""
+
+    def temporary_parent(self) -> str:
+        """Where workers can leave a result for this process to print."""
+        return tempfile.gettempdir()
+
+    def run(self, output: str) -> Report:
         result = self.pipeline.run()
         result.wait_until_finish()
-        return _replaced(result)
+        return Report(count_replaced(result))
+
+    def _new_pipeline(self) -> beam.Pipeline:
+        return beam.Pipeline(self._runner, self._options)
 
 
-def _replaced(result: Any) -> int:
+def choose(
+    beam_args: Sequence[str] = (), workers: int | None = None, shared_files: bool = False
+) -> Runner:
+    options = PipelineOptions(list(beam_args))
+    name = options.view_as(StandardOptions).runner or "DirectRunner"
+    if name.lower() in ("direct", "directrunner"):
+        local = Runner(_local_engine(options, workers, beam_args), options)
+        local.local_workers = options.view_as(DirectOptions).direct_num_workers
+        return local
+    try:
+        runner = create_runner(name)
+    except (ValueError, ImportError, AttributeError, TypeError) as error:
+        raise UsageError(
+            f"--runner {name} is not a runner here: try DirectRunner, FlinkRunner or DataflowRunner"
+        ) from error
+    if workers is not None:
+        raise UsageError(f"--workers is for the DirectRunner, not {name}")
+    for kind in type(runner).__mro__:
+        if kind.__name__ in _CLUSTERS:
+            return _cluster(_CLUSTERS[kind.__name__])(runner, options, shared_files=shared_files)
+    return Runner(runner, options)
+
+
+def count_replaced(result: Any) -> int:
     found = result.metrics().query(MetricsFilter().with_name(REPLACED.metric_name.name))
     return sum(counter.result for counter in found["counters"])
+
+
+def _cluster(name: str) -> Any:
+    """Imported only now, so that a local run does not pay for it."""
+    try:
+        return getattr(importlib.import_module(f"beamcount.pipelines.{name.lower()}"), name)
+    except ImportError as error:
+        if name != "Dataflow":
+            raise
+        raise storage.missing_extra(name, "gcp") from error

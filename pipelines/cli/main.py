@@ -5,21 +5,17 @@ import gc
 import importlib
 import logging
 import os
-import re
 import signal
 import sys
 import warnings
 from typing import NoReturn
 
+from beamcount.pipelines import failures
 from beamcount.pipelines.cli.parsing import BadArguments, parse
 from beamcount.pipelines.cli.printing import visible
 
 FAILED, REFUSED = 1, 2
 _SIGNALLED = 128
-
-# An exception from a worker in another process arrives as the text of its traceback.
-_REMOTE_ERROR = re.compile(r"beamcount\.transforms\.errors\.\w+: (.*)")
-_STEP = re.compile(r" \[while running '.*")
 
 
 def main() -> NoReturn:
@@ -44,12 +40,11 @@ def main() -> NoReturn:
 def explain(error: BaseException) -> str:
     """One line, even if a runner has wrapped the cause in tracebacks."""
     text = str(error).strip()
-    if remote := _REMOTE_ERROR.findall(text):
-        text = remote[-1]
-    elif not (isinstance(error, BadArguments) or type(error).__module__.startswith("beamcount.")):
-        causes = re.findall(r"(?m)^[\w.]+(?:Error|Exception): .*", text)
-        text = causes[-1] if causes else f"{type(error).__name__}: {text.partition(chr(10))[0]}"
-    return _STEP.sub("", text)
+    if remote := failures.our_message(text):
+        return remote
+    if isinstance(error, BadArguments) or type(error).__module__.startswith("beamcount."):
+        return failures.without_step(text)
+    return failures.last_cause(text) or f"{type(error).__name__}: {failures.first_line(text)}"
 
 
 def _start_quietly() -> None:
@@ -70,6 +65,8 @@ def _exit(status: int, message: str | None = None) -> NoReturn:
             sys.modules.get("beamcount.pipelines.cli.running"), "clean_up", None
         ):
             clean_up()
+    except Exception as error:
+        message = message or explain(error)
     finally:
         with contextlib.suppress(OSError):
             if message:

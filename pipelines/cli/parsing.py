@@ -125,7 +125,7 @@ def _set_beam_options_apart(
             )
         elif flag in _flags(COMMANDS.values()):
             raise BadArguments(f"{flag} has no meaning for {name}")
-        elif flag in (known := _beam_flags()):
+        elif flag in (known := beam_flags()):
             value = next(words, None) if known[flag] and not equals else None
             beams.append(word if value is None else f"{word}={value}")
         else:
@@ -137,7 +137,8 @@ def _set_beam_options_apart(
     return ours, beams
 
 
-def _beam_flags() -> dict[str, bool]:
+def beam_flags() -> dict[str, bool]:
+    """Whether each of Beam's flags takes a value."""
     actions = _beam_parser()._actions
     flags = {
         flag: action.nargs not in (0, "?") for action in actions for flag in action.option_strings

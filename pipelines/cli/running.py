@@ -5,9 +5,11 @@ import gc
 import importlib
 import sys
 import tempfile
+import uuid
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
+from beamcount.pipelines import runners
 from beamcount.pipelines.cli import printing
 from beamcount.pipelines.job import Report
 from beamcount.transforms import UsageError
@@ -30,7 +32,7 @@ def run_command(name: str, options: dict[str, Any]) -> None:
     if not to_folder:
         if on_terminal and options.get("format") == "parquet":
             raise UsageError("Parquet is not for a terminal: give -o DIR, or redirect the output")
-        options["output"] = _temporary_result()
+        options["output"] = _temporary_result(options)
     if as_table:
         options = {"top": _TABLE_ROWS, **options, "format": "jsonl"}
 
@@ -39,6 +41,8 @@ def run_command(name: str, options: dict[str, Any]) -> None:
     if report.replaced and options.get("errors") == "replace":
         noun = "sequence" if report.replaced == 1 else "sequences"
         print(f"beamcount: replaced {report.replaced} invalid {noun} with U+FFFD", file=sys.stderr)
+    if report.job_id:
+        print(f"beamcount: job {report.job_id} is running", file=sys.stderr)
     if not to_folder:
         _show(options["output"], as_table, on_terminal)
 
@@ -50,9 +54,17 @@ def clean_up() -> None:
             workspace.close()
 
 
-def _temporary_result() -> str:
-    with storage.naming("write a temporary file in", tempfile.gettempdir()):
-        return storage.join(_cleanup.enter_context(private_folder(tempfile.gettempdir())), "result")
+def _temporary_result(options: dict[str, Any]) -> str:
+    parent = tempfile.gettempdir()
+    if "beam_args" in options:
+        chosen = {name: options[name] for name in runners.OPTIONS if name in options}
+        parent = runners.choose(**chosen).temporary_parent()
+    if storage.is_remote(parent):
+        folder = storage.join(parent, f"beamcount-{uuid.uuid4().hex}")
+        _cleanup.callback(storage.delete_folder, folder)
+        return folder
+    with storage.naming("write a temporary file in", parent):
+        return storage.join(_cleanup.enter_context(private_folder(parent)), "result")
 
 
 def _watch(job: Future[Report]) -> Report:

@@ -1,0 +1,71 @@
+"""Runs a job on Apache Flink."""
+
+import json
+import time
+import urllib.request
+import uuid
+from typing import Any
+
+from apache_beam.options.pipeline_options import (
+    FlinkRunnerOptions,
+    GoogleCloudOptions,
+    PortableOptions,
+)
+from apache_beam.runners.portability.flink_runner import MAGIC_HOST_NAMES
+from apache_beam.runners.runner import PipelineState
+
+from beamcount.pipelines.portable import Portable, parse_address, require_listening
+
+_POLL_SECONDS, _REQUEST_SECONDS = 0.1, 10
+_ENDED = ("FINISHED", "FAILED", "CANCELED")
+
+
+class Flink(Portable):
+    title = "Flink"
+
+    def __init__(self, runner: Any, options: Any, *, shared_files: bool) -> None:
+        master = options.view_as(FlinkRunnerOptions).flink_master.strip()
+        self._master = None if master in MAGIC_HOST_NAMES else master
+        # The job server does not give Flink's id for a job, so we find ours by its name.
+        named = options.view_as(GoogleCloudOptions)
+        self._name = named.job_name = f"{named.job_name or 'beamcount'}-{uuid.uuid4().hex[:12]}"
+        super().__init__(runner, options, shared_files=shared_files)
+
+    def _default_workers(self, options: Any) -> str:
+        return "DOCKER" if self._master else "LOOPBACK"
+
+    def _connect(self, options: Any) -> Any:
+        if self._master and not options.view_as(PortableOptions).job_endpoint:
+            require_listening("Flink", self._master)
+        return super()._connect(options)
+
+    def _hand_over(self) -> str:
+        if self._master and (job := self._find()):
+            return job["jid"]
+        if PipelineState.is_terminal(self._job.state):
+            self._wait()
+        return self._name
+
+    def _cancel(self) -> None:
+        if not self._master:
+            super()._cancel()
+        # The job server's own cancel only stops it from watching the job.
+        elif (job := self._find()) and job["state"] not in _ENDED:
+            self._request("PATCH", f"jobs/{job['jid']}?mode=cancel")
+
+    def _find(self) -> Any:
+        """Waits for the job to reach Flink. None if it ended on the way."""
+        while True:
+            for job in self._request("GET", "jobs/overview")["jobs"]:
+                if job["name"] == self._name:
+                    return job
+            if PipelineState.is_terminal(self._job.state):
+                return None
+            time.sleep(_POLL_SECONDS)
+
+    def _request(self, method: str, path: str) -> Any:
+        url = f"{parse_address(self._master or '').geturl().rstrip('/')}/{path}"
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))  # As Flink's client.
+        request = urllib.request.Request(url, method=method)
+        with direct.open(request, timeout=_REQUEST_SECONDS) as answer:
+            return json.load(answer)
