@@ -85,24 +85,29 @@ class MakeRuns(beam.DoFn):
             yield WindowedValue(total, window.max_timestamp(), [window])
 
 
+@dataclass(frozen=True)
+class _Layout:
+    boundaries: list[bytes]
+    total: int = 0
+
+
 class SumRuns(beam.PTransform):
     """Takes Runs and gives RangeCounts."""
 
     def expand(self, runs: beam.PCollection) -> beam.PCollection:
-        layout: Any = _FIXED_BOUNDARIES, 0
-        if runs.windowing.is_default() and runs.is_bounded:
+        if runs.windowing.windowfn.is_merging():
+            cut = beam.FlatMap(_cut_at_every_key)
+        elif runs.windowing.is_default() and runs.is_bounded:
             samples = beam.pvalue.AsIter(runs | "Sample" >> beam.Map(lambda run: run.sample))
-            chosen = runs.pipeline | beam.Impulse() | "Choose" >> beam.Map(_choose_ranges, samples)
-            layout = beam.pvalue.AsSingleton(chosen)
-        return (
-            runs
-            | "Cut" >> beam.FlatMap(_cut, layout)
-            | beam.CombinePerKey(sum)
-            | beam.Values().with_output_types(RangeCounts)
-        )
+            layout = runs.pipeline | beam.Impulse() | "Choose" >> beam.Map(_choose_ranges, samples)
+            cut = beam.FlatMap(_cut, beam.pvalue.AsSingleton(layout))
+        else:
+            cut = beam.FlatMap(_cut, _Layout(_FIXED_BOUNDARIES))
+        sums = runs | "Cut" >> cut | beam.CombinePerKey(sum)
+        return sums | beam.Values().with_output_types(RangeCounts)
 
 
-def _choose_ranges(_: bytes, samples: Iterable[Any]) -> tuple[list[bytes], int]:
+def _choose_ranges(_: bytes, samples: Iterable[Any]) -> _Layout:
     samples = list(samples)
     keys = sorted(key for sample in samples for key in sample.keys)
     size = min(max(sum(weight for _, weight in keys) // RANGES, MIN_RANGE_BYTES), MAX_RANGE_BYTES)
@@ -112,12 +117,19 @@ def _choose_ranges(_: bytes, samples: Iterable[Any]) -> tuple[list[bytes], int]:
             boundaries.append(key)
             filled = 0
         filled += weight
-    return boundaries, sum(sample.total for sample in samples)
+    return _Layout(boundaries, sum(sample.total for sample in samples))
 
 
-def _cut(run: Run, layout: Any) -> Iterator[tuple[int, RangeCounts]]:
-    boundaries, total = layout
+def _cut(run: Run, layout: _Layout) -> Iterator[tuple[int, RangeCounts]]:
     if run.parcel:
         table = run.parcel.load()
-        for number, start, stop in stretches(table["key"], boundaries):
-            yield number, RangeCounts(number, (run.parcel.part(table, start, stop),), total)
+        for number, start, stop in stretches(table["key"], layout.boundaries):
+            yield number, RangeCounts(number, (run.parcel.part(table, start, stop),), layout.total)
+
+
+def _cut_at_every_key(run: Run) -> Iterator[tuple[str, RangeCounts]]:
+    """Sessions merge by Beam's key, so one word must not keep another's session open."""
+    if run.parcel:
+        table = run.parcel.load()
+        for row, key in enumerate(table["key"].to_pylist()):
+            yield key, RangeCounts(0, (run.parcel.part(table, row, row + 1),), 0)

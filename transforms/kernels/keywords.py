@@ -23,7 +23,7 @@ from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import compose, replace_wide_spaces, untidy
 from beamcount.transforms.limits import MAX_TOKEN_BYTES, MAX_WRAPPED_CELL_BYTES, too_long
 
-_SNIFFED_BYTES = 2**16
+_SNIFFED_BYTES, _SNIFFED_LINES = 2**16, 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ class Keywords(Splitter):
             rest = b""
             for number, block in enumerate(part.blocks()):
                 if number == 0 and part.name and self.delimiter is None and not self.hadoop:
-                    _refuse_other_delimiters(part.name, block[:_SNIFFED_BYTES])
+                    _refuse_other_delimiters(part.name, block)
                 spans, rest = self._fields(rest + block, wrap_limit, unit_ends, last=False)
                 if len(rest) > MAX_TOKEN_BYTES:
                     raise too_long("a keyword", MAX_TOKEN_BYTES)
@@ -79,9 +79,10 @@ class Keywords(Splitter):
         return Spans(data, starts[:found], ends[:found]), block[done:]
 
 
-def _refuse_other_delimiters(name: str, head: bytes) -> None:
+def _refuse_other_delimiters(name: str, block: bytes) -> None:
     """A file saved with semicolons or tabs would give each row as one keyword, with no error."""
-    lines = [re.sub(rb'"[^"]*"', b"x", line) for line in head.splitlines() if line.strip()]
+    lines = block[:_SNIFFED_BYTES].split(b"\n", _SNIFFED_LINES)[:_SNIFFED_LINES]
+    lines = [re.sub(rb'"[^"]*"', b"x", line) for line in lines if line.strip()]
     commas = sum(b"," in line for line in lines)
     semicolons = sum(bool(re.search(rb";\s*\S|^sep=;", line)) for line in lines)
     tabs = sum(bool(re.search(rb"\S\t+\S", line)) for line in lines)

@@ -1,0 +1,25 @@
+import os
+
+# Before Beam is imported: Google's and Amazon's clients would look for a metadata server.
+os.environ.update(NO_GCE_CHECK="true", AWS_EC2_METADATA_DISABLED="true")
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from beamcount.pipelines.runners import local_pipeline
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("BEAMCOUNT_EXAMPLES", 25)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def pipeline():
+    """Not yet run: use it in a `with`."""
+    return local_pipeline(workers=2)

@@ -1,0 +1,45 @@
+"""Text made of the pieces that counters get wrong."""
+
+from hypothesis import strategies as st
+
+PIECES = [
+    *[
+        "a",
+        "b",
+        "ab",
+        "A",
+        "the",
+        "The",
+        "elevenbytes",
+        "twelve_bytes",
+        "a_rather_long_word_indeed",
+    ],
+    *[" ", " ", " ", " ", "  ", "\t", "\v", "\f", "\n", "\n", "\n\n", "\r\n", "\r", "\n \n"],
+    *["\xa0", "\u2003", "\u2000", "\u3000", "\x85", "\u2028", "\x1c", "\x01", "\x00\x00", "\ufeff"],
+    *["é", "e\u0301", "\u0301", "\u0323\u0307", "\u212b", "\u1100\u1161", "\u0958", "ß", "İ", "ΟΣ"],
+    *["学生", "喜欢", "ภาษา", "किताब", "א", "👍", "\U0001f3fd", "\u200d", "🇫🇷", "\U0001d15e"],
+    *[",", ",", ", ", ";", '"', '"', '""', "'", "\u2019", ".", ":", "-", "_", "3", "14", "#", "="],
+]
+
+texts = st.lists(st.sampled_from(PIECES), min_size=20, max_size=150).map("".join) | st.text(
+    st.characters(exclude_categories=["Cs", "Cn"], exclude_characters="\0"), max_size=40
+)
+files = st.lists(texts, min_size=1, max_size=3)
+
+scales = st.fixed_dictionaries({"block": st.integers(1, 200), "split": st.integers(8, 300)})
+running = st.fixed_dictionaries(
+    {
+        "workers": st.integers(1, 4),
+        "shards": st.integers(1, 4),
+        "memory": st.sampled_from([1, 2000, 2**30]),
+    }
+)
+cases = st.sampled_from(["keep", "lower", "fold"])
+scopes = st.sampled_from(["line", "paragraph", "document"])
+tokenizing = st.builds(
+    lambda how, case: how | {"case": case},
+    st.sampled_from(
+        [{}, {"tokenizer": "unicode"}, {"pattern": "[a-zé学#]+"}, {"pattern": "[ab ]*"}]
+    ),
+    cases,
+)

@@ -1,0 +1,106 @@
+"""Damaged files end in a result or in one of our errors: never a crash or a hang.
+
+CI runs this for longer, with Numba's bounds checks on.
+"""
+
+import bz2
+import gzip
+import lzma
+import os
+import random
+import time
+
+import pytest
+
+from beamcount.transforms import BeamcountError
+from beamcount.transforms.io import splits
+from beamcount.transforms.io.finding import File
+from beamcount.transforms.io.reading import FileText, Reading
+from beamcount.transforms.io.results import ResultReader
+from beamcount.transforms.kernels.characters import Characters
+from beamcount.transforms.kernels.encoders import Recipe
+from beamcount.transforms.kernels.keywords import Keywords
+from beamcount.transforms.kernels.tally import Tally
+from beamcount.transforms.kernels.words import word_splitter
+from tests.pipelines.test_properties import as_records
+from tests.strategies import PIECES
+from tests.support import scaled_down
+
+SECONDS = float(os.environ.get("BEAMCOUNT_FUZZ_SECONDS", 0))
+VALUES = ["a b", 'say "hi",\nthen go', "学生 e\u0301", None]
+TEXT = "".join(PIECES).encode()
+SAMPLES = {
+    "a.txt": TEXT,
+    "a.gz": gzip.compress(TEXT) * 2,
+    "a.bz2": bz2.compress(TEXT) * 2,
+    "a.xz": lzma.compress(TEXT) * 2,
+    "a.parquet": as_records("parquet", VALUES),
+    **{f"a.{form}": as_records(form, VALUES).encode() for form in ("jsonl", "csv", "tsv")},
+}
+RESULTS = {
+    "r.tsv": b"a b\t1\n\t2\n",
+    "r.csv": b'key,count\n"a,""b",1\n"\'=x",2\n',
+    "r.jsonl": b'{"key": "a", "count": 1}\n{"key": "\\u00e9", "count": 2}\n',
+}
+SPLINTERS = [
+    *map(str.encode, PIECES),
+    b"\xff",
+    b"\xe5",
+    b"\\ud800",
+    b"\\",
+    b"null",
+    b"[",
+    b"{",
+    b"}",
+]
+SPLITTERS = [
+    word_splitter(),
+    word_splitter(tokenizer="unicode", case="fold"),
+    word_splitter(pattern=r"\w*"),
+    Keywords(delimiter=","),
+    Keywords(delimiter="; "),
+    Keywords(delimiter=" "),
+    Keywords(hadoop=True),
+    Characters(unit="graphemes"),
+]
+
+
+def damaged(sample, pick):
+    data = bytearray(sample)
+    for _ in range(pick.randrange(4)):
+        at = pick.randrange(len(data) + 1)
+        data[at : at + pick.choice([0, 1, 1, 5, 500])] = pick.choice([b"", *SPLINTERS])
+    return bytes(data)
+
+
+def read_all(split, pick):
+    if split.file.name in RESULTS:
+        return list(ResultReader(("count",), None, "").tables(split))
+    reading = Reading(
+        field="body",
+        errors=pick.choice(["strict", "replace"]),
+        scope=pick.choice(["line", "paragraph", "document"]),
+    )
+    recipe = Recipe(pick.choice(SPLITTERS), range(1, pick.choice([2, 4])))
+    tally = Tally(recipe, pick.random() < 0.5, pick.choice([1, 2**30]), lambda table: lambda: table)
+    return [*tally.add(FileText((split,), reading, "")), *tally.flush()]
+
+
+@pytest.mark.parametrize("name", SAMPLES | RESULTS)
+def test_damaged_files(name, tmp_path):
+    deadline, outcomes, seed = time.monotonic() + SECONDS, set(), 0
+    while (seed := seed + 1) <= 100 or time.monotonic() < deadline:
+        pick = random.Random(seed)
+        size = (tmp_path / name).write_bytes(damaged((SAMPLES | RESULTS)[name], pick))
+        split = splits.Split(File(name, str(tmp_path / name), size), 0, size)
+        try:
+            with scaled_down(block=pick.choice([7, 64, 4096])):
+                tables = read_all(split, pick)
+        except BeamcountError as error:
+            assert name in str(error), seed
+            outcomes.add("refused")
+        else:
+            for table in tables:
+                table.validate(full=True)
+            outcomes.add("read")
+    assert outcomes == {"read", "refused"}

@@ -1,0 +1,79 @@
+"""The hash table, the sort and the merge, against dict, sorted and Counter."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from beamcount.transforms import BeamcountError
+from beamcount.transforms.kernels import interner
+from beamcount.transforms.kernels.encoders import Recipe
+from beamcount.transforms.kernels.interner import Interner
+from beamcount.transforms.kernels.spans import Spans
+from beamcount.transforms.kernels.table import add_tables, sort_table, table_of
+from beamcount.transforms.kernels.tally import Tally
+
+
+def strings(values):
+    return pa.array(values, pa.large_string())
+
+
+def random_keys(seed, count):
+    """Long shared prefixes, NULs and every length around the edges of a machine word."""
+    pick = random.Random(seed)
+    stems = ["", "\0", "prefix_", "a" * 14, "é" * 20]
+    return [
+        pick.choice(stems) + "".join(pick.choices("\0ab\x7f学", k=pick.randrange(10)))
+        for _ in range(count)
+    ]
+
+
+seeds, counts = st.integers(0, 2**32), st.integers(0, 5000)
+
+
+@given(seeds, counts)
+def test_interner_is_one_to_one(seed, count):
+    keys, others, table = random_keys(seed, count), random_keys(seed + 1, 200), Interner()
+    ids = np.concatenate([table.add(Spans.of(strings(part))) for part in (keys[:99], keys[99:])])
+    known = table.strings().to_pylist()
+    assert [known[number] for number in ids] == keys
+    assert len(known) == len(set(keys))
+    found = table.find(Spans.of(strings(others)))
+    assert found.tolist() == [known.index(key) if key in known else -1 for key in others]
+
+
+def test_keys_whose_hashes_collide_stay_apart():
+    pick = random.Random(1)
+    keys = [f"{pick.getrandbits(96):024x}" for _ in range(400_000)]
+    table = Interner()
+    ids = table.add(Spans.of(strings(keys * 2)))
+    heads, tails = table._slots.reshape(-1, 2).T
+    assert len(set((heads[tails != 0] >> 32).tolist())) < len(keys), "no hashes collided"
+    assert table.strings().take(ids).to_pylist() == keys * 2
+
+
+def test_a_key_past_the_limit_is_refused():
+    with pytest.raises(BeamcountError, match="64 MiB"):
+        Interner().add(Spans.of(strings(["x" * (interner.MAX_TOKEN_BYTES + 1)])))
+
+
+@given(seeds, counts, st.integers(1, 9))
+def test_sorted_tables_add_up(seed, count, runs):
+    keys = random_keys(seed, count)
+    parts = [keys[run::runs] for run in range(runs)]
+    tables = [sort_table(table_of(strings(p), count=np.full(len(p), 2**33))) for p in parts]
+    expected = sorted(Counter(keys).items(), key=lambda row: row[0].encode())
+    total = add_tables(tables).to_pydict()
+    assert list(zip(*total.values(), strict=True)) == [(key, n * 2**33) for key, n in expected]
+
+
+def test_a_tally_counts_past_32_bits():
+    tally = Tally(Recipe(None), False, 2**30, None)
+    assert not list(tally.add(["x"]))
+    tally._cells[0] = 2**32 - 1
+    assert not list(tally.add(["x", "x"]))
+    assert [table.to_pylist() for table in tally.flush()] == [[{"key": "x", "count": 2**32 + 1}]]

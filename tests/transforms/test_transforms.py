@@ -1,0 +1,300 @@
+"""The transforms in users' own pipelines."""
+
+import sys
+from collections import Counter
+
+import apache_beam as beam
+import pytest
+from apache_beam.runners.portability.fn_api_runner import fn_runner
+from apache_beam.testing.util import assert_that, equal_to
+from apache_beam.transforms import window
+
+from beamcount.pipelines import bigrams, chars, keywords, wordlist, words
+from beamcount.pipelines.runners import local_pipeline
+from beamcount.transforms import (
+    Bigrams,
+    CountChars,
+    CountTokens,
+    DescribeText,
+    FilterBySideInput,
+    FindPhrases,
+    NGrams,
+    ReadCounts,
+    ReadText,
+    SplitChars,
+    SplitKeywords,
+    SumCounts,
+    Tokenize,
+    UsageError,
+    WriteCounts,
+)
+from beamcount.transforms.kernels.tally import Tally
+from tests.support import joined_parts, scaled_down, write_files
+
+LINES = ["red fox red", "", "blue\xa0fox"]
+WORDS = ["red", "fox", "red", "blue", "fox"]
+COUNTS = list(Counter(WORDS).items())
+
+
+def plain():
+    """Forces the next transform to take elements, not batches."""
+    return beam.Map(lambda element: element)
+
+
+@pytest.mark.parametrize(
+    ("transform", "expected"),
+    [
+        (Tokenize(), WORDS),
+        (Tokenize(stopwords=["RED"], case="fold"), ["fox", "blue", "fox"]),
+        (Bigrams(), ["red fox", "fox red", "blue fox"]),
+        (
+            NGrams((2, 3), pattern="[a-o]+"),
+            ["ed fo", "fo ed", "ed fo ed", "bl e", "e fo", "bl e fo"],
+        ),
+        (FindPhrases(["fox  red", "fox"]), ["fox", "fox red", "fox"]),
+        (SplitKeywords("o"), ["red f", "x red", "blue f", "x"]),
+        (SplitChars(), list("".join(LINES))),
+        (CountChars(), [19]),
+        (CountChars(unit="bytes"), [20]),
+        (Tokenize() | CountTokens(), COUNTS),
+        (Tokenize() | plain() | CountTokens(), COUNTS),
+        (Tokenize() | beam.Map(lambda w: (w, 1)) | beam.CombinePerKey(sum), COUNTS),
+        (Tokenize() | beam.Map(lambda w: (w, 1)) | SumCounts(), COUNTS),
+        (Tokenize() | CountTokens(docs=True), [("red", 2, 1), ("fox", 2, 2), ("blue", 1, 1)]),
+        (DescribeText() | beam.Map(lambda s: (s.lines, s.words, s.distinct_words)), [(3, 5, 3)]),
+    ],
+)
+@pytest.mark.parametrize("from_file", [False, True])
+def test_plain_elements_in_and_out(transform, expected, from_file, pipeline, tmp_path):
+    write_files(tmp_path, {"a": "\n".join(LINES)})
+    with pipeline:
+        lines = pipeline | (ReadText(tmp_path / "a") if from_file else beam.Create(LINES))
+        assert_that(lines | transform, equal_to(expected))
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        (Tokenize(), ["red", "red"]),
+        (Tokenize() | plain(), ["red", "red"]),
+        (Tokenize() | CountTokens(), [("red", 2)]),
+        (Tokenize() | CountTokens() | plain(), [("red", 2)]),
+    ],
+)
+def test_filter_by_side_input(before, expected, pipeline):
+    with pipeline:
+        wide = pipeline | "Wide" >> beam.Create(["red", "red", "fox", "owl"])
+        narrow = pipeline | "Narrow" >> beam.Create(["red blue"]) | "Split" >> Tokenize()
+        found = pipeline | beam.Create(LINES) | before
+        found = found | "First" >> FilterBySideInput(wide) | "Second" >> FilterBySideInput(narrow)
+        assert_that(found, equal_to(expected))
+
+
+def test_any_string_is_a_key(pipeline):
+    strings = ["", "\n", "a b", "\n", "e\u0301", "é", "\0"]
+    with pipeline:
+        counts = pipeline | beam.Create(strings) | CountTokens()
+        assert_that(counts, equal_to(list(Counter(strings).items())))
+
+
+def test_nothing_in(pipeline, tmp_path):
+    with pipeline:
+        lines = pipeline | beam.Create([])
+        lines | Tokenize() | CountTokens() | WriteCounts(tmp_path / "out", shards=2)
+        assert_that(lines | CountChars(), equal_to([0]))
+    assert {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()} == dict.fromkeys(
+        ["_SUCCESS", "part-r-00000", "part-r-00001"], b""
+    )
+
+
+@pytest.mark.parametrize(
+    ("scope", "expected"),
+    [
+        ("line", ["a b", "c", " ", "", "d"]),
+        ("paragraph", ["a b\nc", "d"]),
+        ("document", ["a b\nc\n \n\nd\n"]),
+    ],
+)
+def test_read_text_gives_whole_units_to_every_consumer(scope, expected, pipeline, tmp_path):
+    write_files(tmp_path, {"a": "\ufeffa b\r\nc\r \n\nd"})
+    with scaled_down(block=2, split=3), pipeline:
+        units = pipeline | ReadText(tmp_path / "a", scope=scope)
+        assert_that(units, equal_to(expected))
+        assert_that(units | CountChars(), equal_to([6]), label="Again")
+
+
+@pytest.mark.parametrize(
+    ("windows", "expected"),
+    [
+        (window.FixedWindows(10), {0: "a a b b", 10: "a", 30: "b"}),
+        (window.Sessions(8), {1: "a a b b a", 31: "b"}),
+        (window.SlidingWindows(40, 20), {-20: "a a b b a", 0: "a a b b a b", 20: "b"}),
+    ],
+)
+def test_each_window_has_its_own_counts(windows, expected, pipeline):
+    stamped = [("a b", 1), ("a b", 5), ("a", 12), ("b", 31)]
+    with_start = beam.Map(lambda value, w=beam.DoFn.WindowParam: (int(w.start), value))
+    with pipeline:
+        lines = pipeline | beam.Create(stamped) | beam.MapTuple(window.TimestampedValue)
+        tokens = lines | Tokenize() | beam.WindowInto(windows)
+        early = lines | "Early" >> beam.WindowInto(windows) | "Split" >> Tokenize()
+        rows = [(at, row) for at, text in expected.items() for row in Counter(text.split()).items()]
+        for label, strings in {"After": tokens, "Before": early}.items():
+            counts = strings | label >> (CountTokens() | with_start)
+            assert_that(counts, equal_to(rows), label=f"Check{label}")
+
+
+def test_sessions_are_those_of_each_key(pipeline):
+    """Words that share a range must not join each other's sessions."""
+    stamped = [("ant", 0), ("ape", 6), ("ant", 12)]
+    with pipeline:
+        lines = pipeline | beam.Create(stamped) | beam.MapTuple(window.TimestampedValue)
+        counts = lines | beam.WindowInto(window.Sessions(8)) | Tokenize() | CountTokens()
+        assert_that(counts, equal_to([("ant", 1), ("ape", 1), ("ant", 1)]))
+
+
+def test_many_windows(pipeline):
+    with pipeline:
+        lines = (
+            pipeline
+            | beam.Create(range(300))
+            | beam.Map(lambda t: window.TimestampedValue("x y", t))
+        )
+        lines |= beam.WindowInto(window.FixedWindows(2))
+        assert_that(lines | Tokenize() | CountTokens(), equal_to([("x", 2), ("y", 2)] * 150))
+        assert_that(lines | CountChars(), equal_to([6] * 150), label="Characters")
+
+
+def test_write_counts_sorts_and_adds_any_pairs(pipeline, tmp_path):
+    with pipeline:
+        pipeline | beam.Create([("b", 1), ("a", 2**40), ("b", 2)]) | WriteCounts(tmp_path / "out")
+    assert joined_parts(tmp_path / "out") == b"a\t1099511627776\nb\t3\n"
+    with local_pipeline() as again:
+        assert_that(again | ReadCounts(tmp_path / "out"), equal_to([("a", 2**40), ("b", 3)]))
+
+
+@pytest.mark.parametrize(
+    ("pairs", "why"),
+    [
+        ([("a\nb", 1)], "line end"),
+        ([("a", 1.5)], "whole numbers"),
+        ([("a", 2**62), ("a", 2**62)], "64 bits"),
+    ],
+)
+def test_write_counts_refuses_what_it_cannot_keep(pairs, why, pipeline, tmp_path):
+    with pytest.raises(Exception, match=why), pipeline:
+        pipeline | beam.Create(pairs) | WriteCounts(tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "construct",
+    [
+        lambda: Tokenize(case="upper"),
+        lambda: Tokenize(pattern="("),
+        lambda: NGrams(0),
+        lambda: NGrams((3, 2)),
+        lambda: SplitKeywords(""),
+        lambda: ReadText("a", encoding="klingon"),
+        lambda: ReadText([]),
+        lambda: WriteCounts("out", shards=0),
+        lambda: FilterBySideInput("words.txt"),
+    ],
+)
+def test_options_are_checked_at_construction(construct):
+    with pytest.raises(UsageError):
+        construct()
+
+
+def test_the_reducer_is_combine_per_key_sum(pipeline):
+    pipeline | beam.Create(LINES) | Tokenize() | CountTokens()
+    applied, combiners = list(pipeline.transforms_stack), []
+    while applied:
+        step = applied.pop()
+        applied += step.parts
+        combiners += [step.transform.fn._fn] if type(step.transform) is beam.CombinePerKey else []
+    assert combiners == [sum]
+
+
+def test_a_bundle_that_fails_and_is_retried_counts_nothing_twice(tmp_path, monkeypatch):
+    write_files(tmp_path, {"a": "one two two\n" * 200})
+    add, start, failures = Tally.add, fn_runner.BundleManager.process_bundle, [2, 5]
+
+    def failing_add(self, source):
+        yield from add(self, source)
+        if failures and (left := failures.pop()):
+            failures.append(left - 1)
+        elif failing_add.failed < 2:
+            failing_add.failed += 1
+            raise ConnectionError("a worker is lost")
+
+    def retrying(self, *arguments):
+        while True:
+            try:
+                return start(self, *arguments)
+            except ConnectionError:
+                self._worker_handler.data_conn.inverse()._inputs.clear()
+
+    failing_add.failed = 0
+    monkeypatch.setattr(Tally, "add", failing_add)
+    monkeypatch.setattr(fn_runner.BundleManager, "process_bundle", retrying)
+    with scaled_down():
+        words.run(tmp_path / "a", tmp_path / "out", workers=1)
+    assert failing_add.failed == 2
+    assert joined_parts(tmp_path / "out") == b"one\t200\ntwo\t400\n"
+
+
+def test_every_bundle_may_run_twice(tmp_path):
+    write_files(tmp_path, {"a": "one two two\n" * 200})
+    with scaled_down():
+        words.run(tmp_path / "a", tmp_path / "out", beam_args=["--direct_runner_bundle_repeat=1"])
+    assert joined_parts(tmp_path / "out") == b"one\t200\ntwo\t400\n"
+
+
+def python_work(run):
+    """A measure of work done a word at a time: Python's calls, plus its peak of live objects."""
+    calls, before = 0, sys.getallocatedblocks()
+    most = before
+
+    def note(frame, *_):
+        nonlocal calls, most
+        calls += 1
+        if frame.f_globals.get("__name__", "").startswith("beamcount"):
+            most = max(most, sys.getallocatedblocks())
+
+    sys.setprofile(note)
+    try:
+        run()
+    finally:
+        sys.setprofile(None)
+    return calls + most - before
+
+
+WORD_COUNT = 1_000_000
+
+
+@pytest.fixture(scope="module")
+def distinct_words(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("distinct")
+    text = "".join(f"w{n} é{n},\n" for n in range(WORD_COUNT // 2))
+    write_files(folder, {"small": "w1 é1,\n", "large": text, "list": "w1\n"})
+    return folder
+
+
+@pytest.mark.parametrize("job", [words, bigrams, wordlist, keywords, chars])
+def test_jobs_make_no_python_object_for_each_word(job, distinct_words, tmp_path):
+    options = {"wordlist": distinct_words / "list"} if job is wordlist else {}
+
+    def run(name):
+        job.run(distinct_words / name, tmp_path / "out", workers=1, overwrite=True, **options)
+
+    run("large")  # Loads the kernels.
+    assert python_work(lambda: run("large")) - python_work(lambda: run("small")) < WORD_COUNT / 20
+
+
+def test_that_measure_sees_a_pipeline_that_does(distinct_words):
+    def run(name):
+        with local_pipeline(workers=1) as pipeline:
+            pipeline | ReadText(distinct_words / name) | Tokenize() | plain()
+
+    assert python_work(lambda: run("large")) - python_work(lambda: run("small")) > WORD_COUNT
