@@ -30,6 +30,8 @@ def batches_of(
     """Batches of this kind: those behind the elements, or new ones that `gather` makes."""
     if (batches := batches_behind(elements, kind)) is not None:
         return batches
+    if hasattr(elements, "beamcount_batches"):  # Or Beam would warn that it converts batches.
+        elements |= "Unbatch" >> beam.Map(lambda element: element)
     return elements | "Gather" >> beam.ParDo(_Gather(gather)).with_output_types(kind)
 
 

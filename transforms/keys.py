@@ -12,10 +12,8 @@ from beamcount.transforms.kernels.encoders import Recipe
 from beamcount.transforms.kernels.spans import Strings
 from beamcount.transforms.kernels.text import ListedText, Text
 from beamcount.transforms.kernels.wordlist import WordList, pack
-from beamcount.transforms.limits import MIB
 from beamcount.transforms.options import Entries
 
-_SPELLING_MEMORY = 256 * MIB
 
 
 @dataclass(frozen=True)
@@ -27,13 +25,13 @@ class Keys:
 
     def arrays(self) -> Iterator[Strings]:
         encoder = self.recipe.encoder(unit_ends=False)
-        limit = encoder.nbytes + _SPELLING_MEMORY
+        limit = encoder.peak_bytes() + encoder.worthwhile_bytes
         for ids in encoder.encode(self.source):
             keys = encoder.spell(ids[ids >= encoder.floor])
             for words in self.recipe.only:
                 keys = keys.filter(words.holds(keys))
             yield keys
-            if encoder.nbytes > limit:
+            if encoder.peak_bytes() > limit:
                 encoder.drain()
 
     def __iter__(self) -> Iterator[str]:

@@ -5,11 +5,6 @@ import functools
 import os
 from pathlib import Path
 
-from beamcount.transforms.limits import MIB
-
-# Past this a table is mostly cache misses, and sending it on costs less than keeping it.
-_WORTHWHILE_BYTES = 640 * MIB
-_MAX_BYTES = 3072 * MIB  # An Interner holds 4 GiB of text.
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -29,5 +24,4 @@ def machine_memory() -> int:
 
 def table_budget(asked: int | None, workers: int | None = None) -> int:
     """The bytes for one worker's tables. By default all workers share a third of the memory."""
-    default = min(machine_memory() // 3 // (workers or cores()), _WORTHWHILE_BYTES)
-    return min(asked or default, _MAX_BYTES)
+    return asked or machine_memory() // 3 // (workers or cores())

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from beamcount.transforms.errors import BeamcountError
+from beamcount.transforms.kernels.joining import join_columns
 from beamcount.transforms.kernels.spans import Strings, buffers
-from beamcount.transforms.kernels.table import Table, concatenated
+from beamcount.transforms.kernels.table import Table
 
 EXTENSIONS = {"tsv": "", "csv": ".csv", "jsonl": ".jsonl", "parquet": ".parquet"}
 
@@ -23,18 +24,20 @@ def encode(table: Table, form: str) -> Table:
     """The work that can be done a range at a time. Text formats give a column of whole rows."""
     if form == "parquet":
         return table
-    keys, names = table["key"], table.schema.names[1:]
-    values = [table[name].cast(pa.large_string()) for name in names]
+    keys, *numbers = table.columns
     if form == "jsonl":
-        labels = [f', "{name}": ' for name in names]
-        return _rows('{"key": "', _json_escaped(keys), '"', *_interleaved(labels, values), "}\n")
-    text = _text_of(keys)
-    if b"\n" in text or b"\r" in text:
+        opening, keys, after_key, closing = '{"key": "', _json_escaped(keys), '"', "}\n"
+        labels = [f', "{name}": ' for name in table.schema.names[1:]]
+    elif b"\n" in (text := _text_of(keys)) or b"\r" in text:
         raise BeamcountError(f"a key holds a line end, which {form} cannot: use jsonl or parquet")
-    if form == "tsv":
-        return _rows(keys, *_interleaved(["\t"] * len(names), values), "\n")
-    keys = pc.replace_substring(_replace_start(keys, _FORMULA, r"'\1"), '"', '""')
-    return _rows('"', keys, '"', *_interleaved([","] * len(names), values), "\n")
+    elif form == "csv":
+        keys = pc.replace_substring(_replace_start(keys, _FORMULA, r"'\1"), '"', '""')
+        opening, after_key, closing, labels = '"', '"', "\n", [","] * len(numbers)
+    else:
+        opening, after_key, closing, labels = "", "", "\n", ["\t"] * len(numbers)
+    labelled = [part for pair in zip(labels, numbers, strict=True) for part in pair]
+    parts = [opening, keys, after_key, *labelled, closing]
+    return pa.record_batch({"row": join_columns(parts, len(table))})
 
 
 def write_part(file: BinaryIO, encoded: Iterable[Table], form: str, schema: pa.Schema) -> None:
@@ -70,11 +73,3 @@ def _json_escaped(keys: Strings) -> Strings:
 def _text_of(keys: Strings) -> bytes:
     data, offsets = buffers(keys)
     return data[offsets[0] : offsets[-1]].tobytes()
-
-
-def _interleaved(labels: list[str], values: list[Strings]) -> list[str | Strings]:
-    return [part for pair in zip(labels, values, strict=True) for part in pair]
-
-
-def _rows(*parts: str | Strings) -> Table:
-    return pa.record_batch({"row": concatenated(parts)})

@@ -16,7 +16,7 @@ from beamcount.transforms.kernels.spans import Spans, Strings
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.wordlist import WordList
 from beamcount.transforms.kernels.words import PatternWords
-from beamcount.transforms.limits import MAX_N
+from beamcount.transforms.limits import MAX_N, MIB
 
 # The most keys that are made at once, which bounds the memory that a wide range of n takes.
 _KEYS_AT_ONCE = 2**20
@@ -43,6 +43,9 @@ class Recipe:
 class Encoder:
     """Encodes whole strings. Ids below `floor` are no keys, and 0 then marks a unit's end."""
 
+    # Past this, sending counts on and starting again costs less than new memory and cache misses.
+    worthwhile_bytes = 400 * MIB
+
     def __init__(self, recipe: Recipe, unit_ends: bool) -> None:
         self._recipe, self._unit_ends = recipe, unit_ends
         self._start()
@@ -55,10 +58,9 @@ class Encoder:
     def __len__(self) -> int:
         return len(self._keys)
 
-    @property
-    def nbytes(self) -> int:
-        """The memory that is held now, or that `drain` will need."""
-        return self._keys.nbytes
+    def peak_bytes(self, sorting: int = 0) -> int:
+        """The most memory that it needs from now until its keys have been drained and sorted."""
+        return self._keys.text_bytes + max(self._keys.table_bytes, sorting)
 
     def encode(self, source: Any) -> Iterator[Ids]:
         """The ids of the keys in order, a block at a time. `drain` may be called between."""
@@ -82,9 +84,8 @@ class TokenEncoder(Encoder):
         self._lexicon = Lexicon(self._splitter, [stopwords] if stopwords else [])
         self._keys, self.floor, self.seen = self._lexicon.vocabulary, self._lexicon.floor, 0
 
-    @property
-    def nbytes(self) -> int:
-        return self._lexicon.nbytes
+    def peak_bytes(self, sorting: int = 0) -> int:
+        return self._keys.text_bytes + max(self._lexicon.table_bytes, sorting)
 
     def encode(self, source: Any) -> Iterator[Ids]:
         for pieces in self._splitter.cut(source, unit_ends=self._unit_ends):
@@ -94,6 +95,8 @@ class TokenEncoder(Encoder):
 
 
 class GramEncoder(TokenEncoder):
+    worthwhile_bytes = 1000 * MIB
+
     def _start(self) -> None:
         super()._start()
         self._keys, self.floor = Interner(), 1
@@ -104,9 +107,10 @@ class GramEncoder(TokenEncoder):
         self._by_text = isinstance(self._splitter, PatternWords) and self._recipe.phrases is None
         self._add(Spans(np.zeros(ID_BYTES, np.uint8), np.array([0]), np.array([ID_BYTES])))
 
-    @property
-    def nbytes(self) -> int:
-        return self._lexicon.nbytes + self._keys.nbytes + self._spelled_bytes
+    def peak_bytes(self, sorting: int = 0) -> int:
+        text = self._lexicon.vocabulary.text_bytes + self._keys.text_bytes
+        tables = self._lexicon.table_bytes + self._keys.table_bytes
+        return max(text + tables, self._spelled_bytes + max(text, sorting))
 
     def encode(self, source: Any) -> Iterator[Ids]:
         step = _KEYS_AT_ONCE // len(self._sizes)

@@ -6,7 +6,8 @@ is a tag that is never zero:
     a key of up to 11 bytes    head: bytes 0 to 7             tag: length + 1, bytes 8 to 10
     a longer key               head: hash, place in the text  tag: 15, length
 
-So a short key is found with one trip to memory. A long one is also compared in full.
+Four slots make a bucket, which is one cache line and is searched in one step. So a short key is
+found with one trip to memory and no guesswork. A long one is also compared in full.
 """
 
 import numpy as np
@@ -27,10 +28,12 @@ from beamcount.transforms.kernels.machine import (
     first_bytes,
     folded_product,
     load8,
+    match_pairs,
     prefetch,
     shift_right,
+    trailing_zeros,
 )
-from beamcount.transforms.kernels.spans import Spans, Strings, enlarged, strings_from
+from beamcount.transforms.kernels.spans import Spans, Strings, compare, enlarged, strings_from
 from beamcount.transforms.limits import MAX_TOKEN_BYTES, too_long
 
 MAX_TEXT_BYTES = 2**32 - 1
@@ -41,14 +44,15 @@ _LOW_HALF = 2**32 - 1
 _MIX_A, _MIX_B = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
 
 # Keys are hashed and their slots requested a round at a time, so that cache misses overlap.
-_ROUND = 256
+_ROUND = 512
+_BUCKET = 8  # Words.
 
 
 class Interner:
     """Distinct byte strings, numbered from 0."""
 
     def __init__(self) -> None:
-        self._slots = np.zeros(2 * 4 * _ROUND, np.int64)
+        self._slots = _empty_slots(2 * 4 * _ROUND)
         self._text = np.zeros(4096, np.uint8)
         self._offsets = np.zeros(len(self._slots) // 2, np.int64)
         self._size = 0
@@ -57,8 +61,19 @@ class Interner:
         return self._size
 
     @property
-    def nbytes(self) -> int:
-        return self._slots.nbytes + int(self._offsets[self._size]) + 8 * self._size
+    def table_bytes(self) -> int:
+        """With the next table too, if it is about to be needed."""
+        nearly_full = self._size > 0.9 * self._capacity
+        return self._slots.nbytes * (3 if nearly_full else 1)
+
+    @property
+    def text_bytes(self) -> int:
+        return int(self._offsets[self._size]) + 8 * self._size
+
+    @property
+    def _capacity(self) -> int:
+        """Fuller than three quarters, too many buckets overflow."""
+        return len(self._slots) // 2 * 3 // 4
 
     def strings(self) -> Strings:
         """Every string so far, by id. Not a copy."""
@@ -78,7 +93,7 @@ class Interner:
         work = np.empty(5 * _ROUND, np.int64)
         done = 0
         while True:
-            table = self._slots, self._text, self._offsets, self._size
+            table = self._slots, self._text, self._offsets, self._size, self._capacity
             done, self._size = _look_up(*spans, done, *table, add, work, ids)
             if done == spans.size:
                 return ids
@@ -92,24 +107,33 @@ class Interner:
         if needed > MAX_TEXT_BYTES:
             raise BeamcountError("a list has more than 4 GiB of distinct entries")
         self._text = enlarged(self._text, needed)[:MAX_TEXT_BYTES]
-        if self._size + _ROUND > _capacity.py_func(self._slots):  # type: ignore[attr-defined]
-            slots = np.zeros(2 * len(self._slots), np.int64)
+        if self._size + _ROUND > self._capacity:
+            slots = _empty_slots(2 * len(self._slots))
             _move_slots(self._slots, slots)
             self._slots = slots
             self._offsets = enlarged(self._offsets, len(slots) // 2)
 
 
-@helper
-def _capacity(slots: Ints) -> int:
-    """Fuller than five eighths, probes grow long."""
-    return len(slots) // 2 * 5 // 8
+def _empty_slots(words: int) -> OutInts:
+    padded = np.zeros(words + _BUCKET, np.int64)
+    return padded[-padded.ctypes.data // 8 % _BUCKET :][:words]
 
 
 @helper
 def _home(slots: Ints, key: int, tag: int) -> int:
-    """Where a probe starts. The hash's top bits choose, so slots keep their order as they grow."""
+    """A key's first bucket. The hash's top bits choose, so buckets keep their order as they grow."""
     mixed = folded_product(key ^ _MIX_A, tag ^ _MIX_B) * _MIX_A
-    return shift_right(mixed, 66 - bit_length(len(slots))) << 1
+    return shift_right(mixed, 68 - bit_length(len(slots))) * _BUCKET
+
+
+@helper
+def _free_slot(slots: Ints, bucket: int) -> int:
+    """The first free slot from this bucket on."""
+    while True:
+        free = match_pairs(slots, bucket, 0, 0, -1, 0)
+        if free:
+            return bucket + trailing_zeros(free)
+        bucket = (bucket + _BUCKET) & (len(slots) - 1)
 
 
 @helper
@@ -123,10 +147,7 @@ def _hash_long(data: Bytes, start: int, end: int) -> int:
 
 @helper
 def _same_long(data: Bytes, start: int, text: Bytes, place: int, length: int) -> bool:
-    different = load8(data, start + length - 8) ^ load8(text, place + length - 8)
-    for at in range(0, length - 8, 8):
-        different |= load8(data, start + at) ^ load8(text, place + at)
-    return different == 0
+    return compare(data, start, start + length, text, place, place + length) == 0
 
 
 @kernel
@@ -139,6 +160,7 @@ def _look_up(
     text: OutBytes,
     offsets: OutInts,
     size: int,
+    capacity: int,
     add: bool,
     work: OutInts,
     ids: OutIds,
@@ -146,7 +168,6 @@ def _look_up(
     """Goes on from span `done` until the end, or until the table may be full."""
     keys, tags, homes = work[:_ROUND], work[_ROUND : 2 * _ROUND], work[2 * _ROUND : 3 * _ROUND]
     shorts, longs = work[3 * _ROUND : 4 * _ROUND], work[4 * _ROUND :]
-    wrap = len(slots) - 1
     while done < len(starts):
         count = min(_ROUND, len(starts) - done)
         begins, stops, found = starts[done:], ends[done:], ids[done:]
@@ -159,7 +180,7 @@ def _look_up(
             shorts[np.uint64(short_count)] = longs[np.uint64(long_count)] = index
             short_count += length <= _SHORT
             long_count += length > _SHORT
-        if add and (size + _ROUND > _capacity(slots) or offsets[size] + total > len(text)):
+        if add and (size + _ROUND > capacity or offsets[size] + total > len(text)):
             break
 
         for turn in range(long_count):
@@ -179,34 +200,47 @@ def _look_up(
             homes[index] = _home(slots, keys[index], tags[index])
             prefetch(slots, homes[index])
         for turn in range(long_count):
-            prefetch(text, slots[np.uint64(homes[np.uint64(longs[turn])])] & _LOW_HALF)
+            index = np.uint64(longs[turn])
+            hits = match_pairs(slots, homes[index], ~_LOW_HALF, keys[index] << 32, 0, 0)
+            prefetch(text, slots[homes[index] + (trailing_zeros(hits) & 7)] & _LOW_HALF)
 
-        for is_long in (False, True):
-            for turn in range(long_count if is_long else short_count):
-                index = np.uint64(longs[turn] if is_long else shorts[turn])
-                key, tag, slot = keys[index], tags[index], homes[index]
-                start, length = begins[index], stops[index] - begins[index]
-                while True:
-                    head, tail = slots[np.uint64(slot)], slots[np.uint64(slot + 1)]
-                    if not is_long:
-                        if (head ^ key) | (tail & _LOW_HALF ^ tag) == 0:
-                            break
-                    elif (shift_right(head, 32) ^ key) | (tail & _LOW_HALF ^ tag) == 0 and (
-                        _same_long(data, start, text, head & _LOW_HALF, length)
-                    ):
+        # Nearly every short key is in its first bucket. Those that are not join the long ones.
+        hard_count = long_count
+        for turn in range(short_count):
+            index = np.uint64(shorts[turn])
+            hits = match_pairs(slots, homes[index], -1, keys[index], _LOW_HALF, tags[index])
+            found[index] = slots[np.uint64(homes[index] + (trailing_zeros(hits) & 7) + 1)] >> 32
+            longs[np.uint64(hard_count)] = index
+            hard_count += hits == 0
+
+        for turn in range(hard_count):
+            index = np.uint64(longs[turn])
+            start, length = begins[index], stops[index] - begins[index]
+            is_long, tag, bucket = turn < long_count, tags[index], homes[index]
+            head, mask = (keys[index] << 32, ~_LOW_HALF) if is_long else (keys[index], -1)
+            hits = match_pairs(slots, bucket, mask, head, _LOW_HALF, tag)
+            while True:
+                if hits:
+                    slot = np.uint64(bucket + trailing_zeros(hits))
+                    place = slots[slot] & _LOW_HALF
+                    if not is_long or _same_long(data, start, text, place, length):
+                        found[index] = slots[slot + np.uint64(1)] >> 32
                         break
-                    if tail == 0:
-                        tail = -1
-                        if add:
-                            place = offsets[size]
-                            copy_bytes(text, place, data, start, length)
-                            offsets[size + 1] = place + length
-                            slots[slot] = key << 32 | place if is_long else key
-                            slots[slot + 1] = tail = size << 32 | tag
-                            size += 1
-                        break
-                    slot = (slot + 2) & wrap
-                found[index] = tail >> 32
+                    hits &= hits - 1
+                elif slots[np.uint64(bucket + _BUCKET - 1)]:
+                    bucket = (bucket + _BUCKET) & (len(slots) - 1)
+                    hits = match_pairs(slots, bucket, mask, head, _LOW_HALF, tag)
+                elif add:
+                    place, free = offsets[size], _free_slot(slots, bucket)
+                    copy_bytes(text, place, data, start, length)
+                    offsets[size + 1] = place + length
+                    slots[free], slots[free + 1] = head | place & ~mask, size << 32 | tag
+                    found[index] = size
+                    size += 1
+                    break
+                else:
+                    found[index] = -1
+                    break
         done += count
     return done, size
 
@@ -217,7 +251,6 @@ def _move_slots(old: Ints, new: OutInts) -> None:
         head, tail = old[at], old[at + 1]
         if tail:
             tag = tail & _LOW_HALF
-            slot = _home(new, shift_right(head, 32) if tag >= _LONG_TAG else head, tag)
-            while new[slot + 1]:
-                slot = (slot + 2) & (len(new) - 1)
+            home = _home(new, shift_right(head, 32) if tag >= _LONG_TAG else head, tag)
+            slot = _free_slot(new, home)
             new[slot], new[slot + 1] = head, tail

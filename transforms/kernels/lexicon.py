@@ -6,7 +6,8 @@ import numpy as np
 
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Ids, OutIds, kernel
-from beamcount.transforms.kernels.spans import Spans, enlarged, split
+from beamcount.transforms.kernels.machine import prefetch
+from beamcount.transforms.kernels.spans import LOOK_AHEAD, Spans, enlarged, split
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import holding
@@ -38,8 +39,8 @@ class Lexicon:
         self.floor = len(self.vocabulary)
 
     @property
-    def nbytes(self) -> int:
-        return self.vocabulary.nbytes + 4 * (len(self.vocabulary) + self._rewrites_size)
+    def table_bytes(self) -> int:
+        return self.vocabulary.table_bytes + 4 * (len(self.vocabulary) + self._rewrites_size)
 
     def encode(self, pieces: Spans) -> Ids:
         ids = self.vocabulary.add(pieces)
@@ -87,6 +88,7 @@ def _rewrite(pieces: Ids, rewrite_at: Ids, rewrites: Ids, tokens: OutIds) -> int
     """Gives the number of tokens, or -1 if there is no room for them."""
     size = 0
     for index in range(len(pieces)):
+        prefetch(rewrite_at, pieces[min(index + 4 * LOOK_AHEAD, len(pieces) - 1)])
         at = rewrite_at[np.uint32(pieces[index])]
         if at == 0:
             tokens[np.uint64(size)] = pieces[index]

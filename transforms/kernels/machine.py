@@ -83,6 +83,39 @@ def match64(builder: Any, data: Any, at: Any, wanted: Any) -> Any:
     return found
 
 
+@_instruction
+def common32(builder: Any, left: Any, left_at: Any, right: Any, right_at: Any) -> Any:
+    """How many of the next 32 bytes are the same, up to the first that is not."""
+    vector = ir.VectorType(_I8, 32)
+    pair = _load(builder, left, left_at, vector, 32), _load(builder, right, right_at, vector, 32)
+    different = builder.bitcast(builder.icmp_unsigned("!=", *pair), _I32)
+    return builder.zext(builder.cttz(different, cgutils.false_bit), _I64)
+
+
+@_instruction
+def match_pairs(builder: Any, words: Any, at: Any, *masks_and_values: Any) -> Any:
+    """Tests the four pairs of words from `at`, given (mask, value) for a first and a second word.
+
+    Sets bit 0, 2, 4 or 6 for each pair in which both words, once masked, have their values.
+    """
+    _check_bounds(builder, words, at, _I64(8))
+    line, pair = ir.VectorType(_I64, 8), ir.VectorType(_I64, 2)
+    loaded = builder.load(
+        builder.bitcast(builder.gep(words.data, [at]), line.as_pointer()), align=8
+    )
+
+    def repeated(first: Any, second: Any) -> Any:
+        two = builder.insert_element(
+            builder.insert_element(pair(None), first, _I32(0)), second, _I32(1)
+        )
+        return builder.shuffle_vector(two, two, ir.VectorType(_I32, 8)([0, 1] * 4))
+
+    masked = builder.and_(loaded, repeated(*masks_and_values[0::2]))
+    equal = builder.icmp_unsigned("==", masked, repeated(*masks_and_values[1::2]))
+    bits = builder.zext(builder.bitcast(equal, _I8), _I64)
+    return builder.and_(builder.and_(bits, builder.lshr(bits, _I64(1))), _I64(0x55))
+
+
 def byte_set(members: bytes) -> int:
     """Packs up to eight ASCII bytes for `match64`."""
     return int.from_bytes(members.ljust(8, members[:1]), "little")

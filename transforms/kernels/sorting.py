@@ -11,11 +11,12 @@ from beamcount.transforms.kernels.machine import (
     shift_right,
     swap_bytes,
 )
-from beamcount.transforms.kernels.spans import LOOK_AHEAD, Strings, buffers
+from beamcount.transforms.kernels.spans import LOOK_AHEAD, Strings, buffers, compare
 
 _PREFIX_BYTES = 7
 _GOES_ON = 8
 _MAX_DIGIT_BITS = 12
+_CACHED = 512  # The text of this many rows is fetched at once, ahead of their many small sorts.
 _FEW = 24  # Up to here an insertion sort beats a radix pass.
 
 
@@ -57,20 +58,14 @@ def _prefix(data: Bytes, start: int, end: int) -> int:
 
 @helper
 def _compare(data: Bytes, offsets: Ints, left: int, right: int) -> int:
-    left_at, left_end = offsets[np.uint64(left)], offsets[np.uint64(left + 1)]
-    right_at, right_end = offsets[np.uint64(right)], offsets[np.uint64(right + 1)]
-    while True:
-        prefix = _prefix(data, left_at, left_end)
-        difference = prefix - _prefix(data, right_at, right_end)
-        if difference or prefix & 15 != _GOES_ON:
-            return difference
-        left_at += _PREFIX_BYTES
-        right_at += _PREFIX_BYTES
+    left_start, left_end = offsets[np.uint64(left)], offsets[np.uint64(left + 1)]
+    right_start, right_end = offsets[np.uint64(right)], offsets[np.uint64(right + 1)]
+    return compare(data, left_start, left_end, data, right_start, right_end)
 
 
 @helper
-def _push(stack: OutIds, top: int, low: int, high: int, depth: int, loaded: int) -> int:
-    stack[top], stack[top + 1], stack[top + 2], stack[top + 3] = low, high, depth, loaded
+def _push(stack: OutIds, top: int, low: int, high: int, depth: int, parent: int) -> int:
+    stack[top], stack[top + 1], stack[top + 2], stack[top + 3] = low, high, depth, parent
     return top + 4
 
 
@@ -85,13 +80,22 @@ def _sort(
     stack: OutIds,
     buckets: OutIds,
 ) -> None:
-    """A radix sort from the left, on prefixes kept beside the rows so that it seldom reads text."""
+    """A radix sort from the left, on prefixes kept beside the rows so that it seldom reads text.
+
+    The stack has stretches of rows that agree up to a depth. `parent` is the size of the stretch
+    that one was split from, or 0 if its prefixes are used up and the next ones must be read.
+    """
     top = _push(stack, 0, 0, len(order), 0, 0) if len(order) > 1 else 0
     while top:
         top -= 4
-        low, high, depth, loaded = stack[top], stack[top + 1], stack[top + 2], stack[top + 3]
+        low, high, depth, parent = stack[top], stack[top + 1], stack[top + 2], stack[top + 3]
         rows, keys, count = order[low:high], prefixes[low:high], high - low
-        if not loaded:
+        if count <= _CACHED < parent:
+            for at in range(count):
+                prefetch(offsets, rows[at])
+            for at in range(count):
+                prefetch(data, offsets[np.uint32(rows[at])] + depth + _PREFIX_BYTES)
+        if not parent:
             for at in range(count):
                 prefetch(offsets, rows[min(at + 2 * LOOK_AHEAD, count - 1)])
                 prefetch(data, offsets[rows[min(at + LOOK_AHEAD, count - 1)]] + depth)
@@ -114,7 +118,7 @@ def _sort(
             for digit in range(mask + 1):
                 size, buckets[digit] = buckets[digit], start
                 if size > 1:
-                    top = _push(stack, top, low + start, low + start + size, depth, 1)
+                    top = _push(stack, top, low + start, low + start + size, depth, count)
                 start += size
             for at in range(count):
                 bucket = np.uint64(spare_prefixes[at] >> shift & mask)
@@ -142,16 +146,15 @@ def _sort(
 def _merge_pairs(data: Bytes, offsets: Ints, edges: Ints, order: Ids, merged: OutIds) -> None:
     for pair in range(0, len(edges) - 1, 2):
         left, middle, end = edges[pair], edges[pair + 1], edges[pair + 2]
-        right = middle
-        for at in range(left, end):
-            if right == end or (
-                left < middle and _compare(data, offsets, order[left], order[right]) <= 0
-            ):
-                merged[at] = order[left]
-                left += 1
-            else:
-                merged[at] = order[right]
-                right += 1
+        at, right = left, middle
+        while left < middle and right < end:
+            first, second = order[np.uint64(left)], order[np.uint64(right)]
+            in_order = _compare(data, offsets, first, second) <= 0
+            merged[np.uint64(at)] = first if in_order else second
+            at, left, right = at + 1, left + in_order, right + (not in_order)
+        rest = order[left:middle] if left < middle else order[right:end]
+        for index in range(len(rest)):
+            merged[at + index] = rest[index]
 
 
 @kernel

@@ -6,11 +6,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, kernel
+from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
 from beamcount.transforms.kernels.machine import (
     byte_set,
+    common32,
     copy_bytes,
     count_ones,
+    load8,
     match64,
     prefetch,
     shift_right,
@@ -51,7 +53,7 @@ def enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:
     """`array` if it has `size` items, or else a larger copy that goes on with zeros."""
     if size <= len(array):
         return array
-    larger = np.zeros(max(size, 2 * len(array)), array.dtype)
+    larger = np.zeros(max(size, 4 * len(array)), array.dtype)  # Only pages in use cost memory.
     larger[: len(array)] = array
     return larger
 
@@ -94,6 +96,19 @@ def split(block: bytes, separators: bytes, *, line_feeds: bool = False) -> Spans
     starts, ends = np.empty((2, len(data) // (1 if line_feeds else 2) + 80), np.int64)
     found = _split(data, byte_set(separators + b"\n"), line_feeds, starts, ends)
     return Spans(data, starts[:found], ends[:found])
+
+
+@helper
+def compare(left: Bytes, start: int, end: int, right: Bytes, other: int, other_end: int) -> int:
+    """Negative, zero or positive, as `left[start:end]` is below, at or above the right string."""
+    shorter, same = min(end - start, other_end - other), 0
+    while True:
+        step = common32(left, start + same, right, other + same)
+        same = min(same + step, shorter)
+        if (step < 32) | (same == shorter):
+            break
+    by_byte = (load8(left, start + same) & 0xFF) - (load8(right, other + same) & 0xFF)
+    return by_byte if same < shorter else (end - start) - (other_end - other)
 
 
 @kernel

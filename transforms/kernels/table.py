@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from beamcount.transforms.errors import BeamcountError
 from beamcount.transforms.kernels.jit import Ids, Ints, OutInts, kernel
+from beamcount.transforms.kernels.joining import join_columns
 from beamcount.transforms.kernels.sorting import group_equal, merge_rows, sort_rows
 from beamcount.transforms.kernels.spans import Spans, Strings, buffers, offsets_from, strings_from
 
@@ -66,19 +66,12 @@ def ranked(table: Table) -> Table:
     shifts = np.arange(_RANK_BYTES - 1, -1, -1) * 7
     digits = (~table["count"].to_numpy()[:, None] >> shifts & 127).astype(np.uint8)
     ranks = strings_from(digits.ravel(), np.arange(len(table) + 1) * _RANK_BYTES)
-    return sort_table(table.set_column(0, "key", concatenated([ranks, table["key"]])))
+    return sort_table(table.set_column(0, "key", join_columns([ranks, table["key"]], len(table))))
 
 
 def unranked(table: Table) -> Table:
     data, starts, ends = Spans.of(table["key"])
     return table.set_column(0, "key", Spans(data, starts + _RANK_BYTES, ends).strings())
-
-
-def concatenated(parts: Sequence[Strings | str]) -> Strings:
-    """Joins strings row by row. A plain `str` goes in every row."""
-    kind = pa.large_string()
-    columns = [pa.scalar(part, kind) if isinstance(part, str) else part for part in parts]
-    return pc.binary_join_element_wise(*columns, pa.scalar("", kind))
 
 
 def key_at(keys: Strings, row: int) -> bytes:

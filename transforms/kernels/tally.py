@@ -32,7 +32,7 @@ class Tally:
     ) -> None:
         self._recipe, self._docs, self._stow = recipe, docs, stow
         self._encoder = recipe.encoder(unit_ends=docs)
-        self._memory = memory + self._encoder.nbytes
+        self._memory = min(memory, self._encoder.worthwhile_bytes) + self._encoder.peak_bytes()
         self.total = 0
 
         # For each key: its count and, with `docs`, its units and the first and last of them.
@@ -50,8 +50,9 @@ class Tally:
             elif len(ids):
                 self._unit = _count_with_units(ids, self._unit, self._cells)
                 self._inside_unit = ids[-1] != UNIT_END
-            per_key = 8 * self._width + _SORT_BYTES_PER_KEY
-            if self._encoder.nbytes + per_key * len(self._encoder) > self._memory:
+            keys = len(self._encoder)
+            needed = 8 * self._width * keys + self._encoder.peak_bytes(_SORT_BYTES_PER_KEY * keys)
+            if needed > self._memory:
                 yield from self.flush()
 
     def flush(self) -> Iterator[Table]:
@@ -68,7 +69,8 @@ class Tally:
         if by_unit:
             self._mend_cut_units(keys, wanted, *by_unit)
         columns = {"count": counts} | ({"docs": (by_unit or [counts])[0]} if self._docs else {})
-        yield from sorted_slices(keys, columns, np.flatnonzero(wanted), TABLE_BYTES)
+        rows = np.flatnonzero(wanted).astype(np.int32)
+        yield from sorted_slices(keys, columns, rows, TABLE_BYTES)
 
     def _mend_cut_units(
         self, keys: Strings, wanted: Any, docs: OutInts, first: OutInts, last: OutInts
