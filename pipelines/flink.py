@@ -26,6 +26,7 @@ class Flink(Portable):
     def __init__(self, runner: Any, options: Any, *, shared_files: bool) -> None:
         master = options.view_as(FlinkRunnerOptions).flink_master.strip()
         self._master = None if master in MAGIC_HOST_NAMES else master
+        self._starts_job_server = not options.view_as(PortableOptions).job_endpoint
         # The job server does not give Flink's id for a job, so we find ours by its name.
         named = options.view_as(GoogleCloudOptions)
         self._name = named.job_name = f"{named.job_name or 'beamcount'}-{uuid.uuid4().hex[:12]}"
@@ -35,12 +36,12 @@ class Flink(Portable):
         return "DOCKER" if self._master else "LOOPBACK"
 
     def _connect(self, options: Any) -> Any:
-        if self._master and not options.view_as(PortableOptions).job_endpoint:
+        if self._master and self._starts_job_server:
             require_listening("Flink", self._master)
         return super()._connect(options)
 
     def _hand_over(self) -> str:
-        if self._master and (job := self._find()):
+        if self._master and (job := self._awaited()):
             return job["jid"]
         if PipelineState.is_terminal(self._job.state):
             self._wait()
@@ -49,19 +50,25 @@ class Flink(Portable):
     def _cancel(self) -> None:
         if not self._master:
             super()._cancel()
+            return
+        if not self._starts_job_server:
+            job = self._awaited()
+        elif not (job := self._listed()):
+            self._helpers.close()  # That ends an upload of jars, which takes many seconds.
+            job = self._listed()
         # The job server's own cancel only stops it from watching the job.
-        elif (job := self._find()) and job["state"] not in _ENDED:
+        if job and job["state"] not in _ENDED:
             self._request("PATCH", f"jobs/{job['jid']}?mode=cancel")
 
-    def _find(self) -> Any:
+    def _listed(self) -> Any:
+        jobs = self._request("GET", "jobs/overview")["jobs"]
+        return next((job for job in jobs if job["name"] == self._name), None)
+
+    def _awaited(self) -> Any:
         """Waits for the job to reach Flink. None if it ended on the way."""
-        while True:
-            for job in self._request("GET", "jobs/overview")["jobs"]:
-                if job["name"] == self._name:
-                    return job
-            if PipelineState.is_terminal(self._job.state):
-                return None
+        while not ((job := self._listed()) or PipelineState.is_terminal(self._job.state)):
             time.sleep(_POLL_SECONDS)
+        return job
 
     def _request(self, method: str, path: str) -> Any:
         url = f"{parse_address(self._master or '').geturl().rstrip('/')}/{path}"

@@ -7,7 +7,6 @@ import logging
 import os
 import signal
 import sys
-import warnings
 from typing import NoReturn
 
 from beamcount.pipelines import failures
@@ -54,7 +53,7 @@ def _start_quietly() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     if not os.environ.get("BEAMCOUNT_DEBUG"):
         logging.disable()
-        warnings.simplefilter("ignore")
+        logging.captureWarnings(True)  # A filter would lose to those that Beam adds later.
 
 
 def _exit(status: int, message: str | None = None) -> NoReturn:
