@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 import google.auth
 from apache_beam.io.gcp import gcsio
 from apache_beam.options.pipeline_options import GoogleCloudOptions
-from google.api_core.exceptions import GoogleAPIError, NotFound
+from google.api_core.exceptions import Forbidden, GoogleAPIError, NotFound, Unauthorized
 from google.auth.exceptions import DefaultCredentialsError, GoogleAuthError
 from google.cloud.storage.exceptions import DataCorruption, InvalidResponse
 from requests import RequestException
@@ -66,7 +66,7 @@ class Bucket(Store):
                 raise OSError(f"deleting {url} gave HTTP status {status}")
 
     def explain(self, error: Any) -> str:
-        if not self._signed_in and getattr(error, "code", None) in (401, 403):
+        if not self._signed_in and isinstance(error, GoogleAuthError | Unauthorized | Forbidden):
             return NO_CREDENTIALS
         details = getattr(error, "errors", None)
         return (details and details[0].get("message")) or str(error)

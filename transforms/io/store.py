@@ -82,7 +82,7 @@ class Store(abc.ABC):
 
 
 class RangeReader(io.RawIOBase):
-    """Fetches ahead by a quarter of what has been read in a row, so a split wastes little."""
+    """Fetches ahead by an eighth of what has been read in a row, so a split wastes little."""
 
     def __init__(self, store: Store, key: str) -> None:
         self._store, self._key, self._size = store, key, store.known_size(key)
@@ -111,7 +111,7 @@ class RangeReader(io.RawIOBase):
 
     def _take(self, wanted: int) -> memoryview:
         if not self._ahead and self._at < self._size:
-            extra = min(max(self._in_a_row // 4, _MIN_AHEAD_BYTES), _MAX_AHEAD_BYTES)
+            extra = min(max(self._in_a_row // 8, _MIN_AHEAD_BYTES), _MAX_AHEAD_BYTES)
             self._ahead = memoryview(self._fetch(min(self._at + wanted + extra, self._size)))
         taken, self._ahead = self._ahead[:wanted], self._ahead[wanted:]
         self._at += len(taken)
