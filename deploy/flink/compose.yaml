@@ -6,7 +6,7 @@
 #     --runner=FlinkRunner --flink_master=localhost:8081 --flink_version=1.20 \
 #     --flink_job_server_jar="$(deploy/flink/local-cluster.sh jar)" \
 #     --environment_type=EXTERNAL --environment_config=localhost:50000 \
-#     --artifacts_dir="$BEAMCOUNT_DATA/.artifacts" \
+#     --shared-files --artifacts_dir="$BEAMCOUNT_DATA/.artifacts" \
 #     --parallelism=2 --execution_mode_for_batch=BATCH_FORCED --environment_cache_millis=5000
 name: beamcount
 
