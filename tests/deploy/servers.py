@@ -1,7 +1,7 @@
 """Storage servers for tests, each on a free port of loopback.
 
     with servers.s3() as server:
-        run(["words", f"{server.root}/in", *server.flags], env=os.environ | server.env)
+        run(["words", f"{server.root}/in"], env=os.environ | server.env)
 
 S3 needs ``moto[server]``, Cloud Storage needs ``gcp-storage-emulator``, and HDFS needs Maven and
 JDK 17. Each server is a process of its own, so that it shares no interpreter lock with its client.
@@ -13,16 +13,20 @@ import contextlib
 import dataclasses
 import getpass
 import hashlib
+import http.server
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 BUCKET = "beamcount"
 _HDFS_SOURCE = Path(__file__).resolve().parent / "hdfs"
@@ -35,17 +39,16 @@ class Server:
 
     root: str  # The URL of an empty bucket or folder, with no slash at the end.
     endpoint: str  # The server's HTTP address.
-    flags: list[str]  # Beam options.
     env: dict[str, str]  # To be set before Beam is imported, in workers too.
 
 
 @contextlib.contextmanager
 def s3() -> Iterator[Server]:
     """Run moto's S3."""
-    port = _free_port()
+    port = free_port()
     endpoint = f"http://127.0.0.1:{port}"
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-    with _folder() as folder, _process(command, folder, lambda: _listening(port)):
+    with new_folder() as folder, process(command, folder, lambda: listening(port)):
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         opener.open(urllib.request.Request(f"{endpoint}/{BUCKET}", method="PUT")).close()
         env = {
@@ -53,21 +56,20 @@ def s3() -> Iterator[Server]:
             "AWS_SECRET_ACCESS_KEY": "test",
             "AWS_DEFAULT_REGION": "us-east-1",
             "AWS_EC2_METADATA_DISABLED": "true",
-            # A client that misses the flag must not fall back to Amazon.
             "AWS_ENDPOINT_URL": endpoint,
         }
-        yield Server(f"s3://{BUCKET}", endpoint, [f"--s3_endpoint_url={endpoint}"], env)
+        yield Server(f"s3://{BUCKET}", endpoint, env)
 
 
 @contextlib.contextmanager
 def gcs() -> Iterator[Server]:
     """Run a Cloud Storage emulator."""
-    port = _free_port()
+    port = free_port()
     endpoint = f"http://127.0.0.1:{port}"
     command = [sys.executable, "-m", "gcp_storage_emulator", "start", "--host=127.0.0.1"]
     command += [f"--port={port}", "--in-memory", f"--default-bucket={BUCKET}"]
-    with _folder() as folder, _process(command, folder, lambda: _listening(port)):
-        # With no credentials Beam retries for many seconds, and real ones must stay out of tests.
+    with new_folder() as folder, process(command, folder, lambda: listening(port)):
+        # Real credentials must stay out of tests.
         # This made-up token does not expire, so the client never asks Google for another.
         credentials = folder / "credentials.json"
         made_up = dict.fromkeys(["client_id", "client_secret", "refresh_token", "token"], "test")
@@ -80,7 +82,7 @@ def gcs() -> Iterator[Server]:
             "GOOGLE_CLOUD_PROJECT": "test",
             "NO_GCE_CHECK": "true",
         }
-        yield Server(f"gs://{BUCKET}", endpoint, [], env)
+        yield Server(f"gs://{BUCKET}", endpoint, env)
 
 
 @contextlib.contextmanager
@@ -88,20 +90,44 @@ def hdfs() -> Iterator[Server]:
     """Run a name node and a data node. The port in ``root`` is that of WebHDFS."""
     jars = _hdfs_jars()
     user = getpass.getuser()
-    with _folder() as folder:
+    with new_folder() as folder:
         java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
         command = [str(java), "-Xmx512m", "-XX:TieredStopAtLevel=1", "-cp", str(jars / "*")]
         command += ["-Djava.net.preferIPv4Stack=true", f"-Djava.io.tmpdir={folder}"]
         command += [str(_HDFS_SOURCE / "MiniHdfs.java"), str(folder)]
-        with _process(command, folder, (folder / "port").exists):
+        with process(command, folder, (folder / "port").exists):
             port = (folder / "port").read_text()
             endpoint = f"http://127.0.0.1:{port}"
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             mkdirs = f"{endpoint}/webhdfs/v1/{BUCKET}?op=MKDIRS&permission=777&user.name={user}"
             opener.open(urllib.request.Request(mkdirs, method="PUT")).close()
-            flags = ["--hdfs_host=127.0.0.1", f"--hdfs_port={port}", f"--hdfs_user={user}"]
-            flags.append("--hdfs_full_urls")
-            yield Server(f"hdfs://127.0.0.1:{port}/{BUCKET}", endpoint, flags, {})
+            yield Server(f"hdfs://127.0.0.1:{port}/{BUCKET}", endpoint, {})
+
+
+@contextlib.contextmanager
+def json_server(answer: Callable[[str, str, bytes], tuple[int, Any]]) -> Iterator[int]:
+    """Run a server that answers a method, a path and a body with a status and JSON."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def respond(self) -> None:
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, content = answer(self.command, self.path, body)
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(content).encode())
+
+        do_GET = do_POST = do_PUT = respond
+
+        def log_message(self, *_: Any) -> None:
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()
 
 
 def _hdfs_jars() -> Path:
@@ -120,39 +146,48 @@ def _hdfs_jars() -> Path:
 
 
 @contextlib.contextmanager
-def _folder() -> Iterator[Path]:
+def new_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="beamcount-server-") as name:
         yield Path(name)
 
 
 @contextlib.contextmanager
-def _process(command: list[str], folder: Path, ready: Callable[[], bool]) -> Iterator[None]:
+def process(
+    command: list[str], folder: Path, ready: Callable[[], bool], env: dict[str, str] | None = None
+) -> Iterator[None]:
     log = folder / "log"
     with (
         log.open("wb") as out,
         subprocess.Popen(
-            command, cwd=folder, stdin=subprocess.PIPE, stdout=out, stderr=subprocess.STDOUT
-        ) as process,
+            command,
+            cwd=folder,
+            env=env,
+            start_new_session=True,
+            stdin=subprocess.PIPE,
+            stdout=out,
+            stderr=subprocess.STDOUT,
+        ) as child,
     ):
         try:
             deadline = time.monotonic() + _START_SECONDS
             while not ready():
-                if process.poll() is not None or time.monotonic() > deadline:
+                if child.poll() is not None or time.monotonic() > deadline:
                     tail = log.read_text(errors="replace")[-4000:]
                     raise RuntimeError(f"{command} did not start:\n{tail}")
                 time.sleep(0.1)
             yield
         finally:
             # Its data is thrown away, so there is nothing to shut down in order.
-            process.kill()
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])
 
 
-def _listening(port: int) -> bool:
+def listening(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
