@@ -69,7 +69,8 @@ class _MeasuredText(Text):
     sizes: Counter[str | int] = field(default_factory=Counter)
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
-        for block in cut_between_characters(self.text.blocks()):
+        for block in cut_between_characters(self.text):
+            self.whereabouts = self.text.whereabouts
             characters = count_characters(compose(block))
             self.sizes.update(lines=count_line_ends(block), characters=characters, bytes=len(block))
             yield block

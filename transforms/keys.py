@@ -15,7 +15,6 @@ from beamcount.transforms.kernels.wordlist import WordList, pack
 from beamcount.transforms.options import Entries
 
 
-
 @dataclass(frozen=True)
 class Keys:
     """Text and a recipe. The step that takes this runs it, with its own vocabulary."""

@@ -1,7 +1,5 @@
 """What beamcount refuses. docs/guarantees.md states these to users."""
 
-from beamcount.transforms.errors import BeamcountError
-
 MIB = 2**20
 
 # A token or a record is the most that has to be in memory whole.
@@ -14,5 +12,5 @@ MAX_SHARDS = 100_000  # Five digits keep name order and key order the same.
 MAX_WRAPPED_CELL_BYTES = 8192
 
 
-def too_long(what: str, limit: int) -> BeamcountError:
-    return BeamcountError(f"{what} is longer than the limit of {limit // MIB} MiB")
+def too_long(what: str, limit: int) -> str:
+    return f"{what} is longer than the limit of {limit // MIB} MiB"

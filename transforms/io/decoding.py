@@ -24,7 +24,7 @@ def decode_lines(
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
         chunks = _transcode(chunks, name, encoding, errors)
     ended = True
-    for raw in _whole_lines(chunks):
+    for raw in whole_lines(chunks):
         good = errors == "keep" or is_valid(strings_from(view(raw), np.array([0, len(raw)])))
         block = raw if good else mend(raw, name, offset, errors)
         if offset == 0 and errors == "strict" and re.match(rb"(?:[^\0]\0){4}|(?:\0[^\0]){4}", raw):
@@ -51,7 +51,7 @@ def is_valid(strings: Strings) -> bool:
     return True
 
 
-def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Cuts after a line end, or else between characters, but never inside a CRLF."""
     rest = b""
     for chunk in chunks:

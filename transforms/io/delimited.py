@@ -5,11 +5,10 @@ import io
 import itertools
 from collections.abc import Iterable, Iterator
 
-from beamcount.transforms.io.records import BadRecord, missing_field
+from beamcount.transforms.io.records import BadRecord, missing_field, parse_records
 from beamcount.transforms.kernels.columns import Layout, read_column
 from beamcount.transforms.kernels.spans import Strings
 from beamcount.transforms.kernels.unicode import compose, count_line_ends
-from beamcount.transforms.limits import MAX_RECORD_BYTES, too_long
 
 HEAD_BYTES = 2**16
 _MAX_TITLE_ROWS = 30
@@ -41,16 +40,18 @@ def _first_rows(text: str, delimiter: str) -> Iterator[tuple[list[str], str, int
 
 
 def column_values(blocks: Iterable[bytes], layout: Layout, header_lines: int) -> Iterator[Strings]:
-    rest, lines = b"", 0
-    for block in itertools.chain(blocks, [None]):
-        rest += block or b""
-        while lines < header_lines and b"\n" in rest:
-            rest, lines = rest.partition(b"\n")[2], lines + 1
-        if lines < header_lines:
-            continue
-        values, done, fault = read_column(rest, layout, last=block is None)
-        lines += count_line_ends(rest[:done])
-        rest = rest[done:]
-        if fault or len(rest) > MAX_RECORD_BYTES:
-            raise BadRecord(lines, fault or str(too_long("a record", MAX_RECORD_BYTES)))
-        yield values
+    def rows(data: bytes, is_last: bool) -> tuple[Strings, int]:
+        values, used, fault = read_column(data, layout, last=is_last)
+        if fault:
+            raise BadRecord(count_line_ends(data[:used]), fault)
+        return values, used
+
+    return parse_records(_after_lines(blocks, header_lines), rows, header_lines)
+
+
+def _after_lines(blocks: Iterable[bytes], lines: int) -> Iterator[bytes]:
+    for block in blocks:
+        while lines and block:
+            _, feed, block = block.partition(b"\n")
+            lines -= len(feed)
+        yield block

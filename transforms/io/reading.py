@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 from beamcount.transforms.errors import BeamcountError, UsageError, require_choice
 from beamcount.transforms.io import compression, delimited, jsonl, parquet, splits
-from beamcount.transforms.io.decoding import decode_lines
+from beamcount.transforms.io.decoding import decode_lines, whole_lines
 from beamcount.transforms.io.finding import File
-from beamcount.transforms.io.records import BadRecord, each_block
+from beamcount.transforms.io.records import BadRecord, parse_lines
 from beamcount.transforms.io.splits import Split
 from beamcount.transforms.io.workspace import Workspace
 from beamcount.transforms.kernels.spans import Strings, buffers
@@ -148,6 +148,7 @@ class FileText(Text):
 
     def _units(self, split: Split, raw: bool) -> Iterator[bytes]:
         form, scope = self.reading.format_of(split.file), self.reading.scope_of(split.file)
+        self.whereabouts = f" in {split.file.name}"
         if form != "parquet":
             split = splits.align(split, self.reading.boundary(split.file))
         reader = SplitReader(split, self.reading, self.workspace)
@@ -172,7 +173,7 @@ class FileText(Text):
         elif form == "jsonl":
             with reader.placing_faults():
                 parse = functools.partial(jsonl.field_values, field=field, errors=errors)
-                yield from each_block(reader.lines(), parse)
+                yield from parse_lines(reader.lines(), parse)
         elif (head := reader.head()).strip():
             with reader.placing_faults(from_head=True):
                 layout, header_lines = delimited.find_header(head, field, _DELIMITERS[form])
@@ -183,7 +184,12 @@ class FileText(Text):
 
 def _rescoped(documents: bytes, scope: str) -> Iterable[bytes]:
     if scope == "paragraph":
-        return as_paragraphs([documents.replace(b"\n", b"\n\n").replace(b"\r", b"\n")])
+        documents = documents.replace(b"\n", b"\n\n").replace(b"\r", b"\n")
     if scope == "line":
-        return [documents.replace(b"\r\n", b"\n").replace(b"\r", b"\n")]
-    return [documents]
+        documents = documents.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # A very long record goes on in blocks, as a very long line does.
+    step = 4 * splits.BLOCK_BYTES
+    blocks: Iterable[bytes] = [documents]
+    if len(documents) > step:
+        blocks = whole_lines(documents[at : at + step] for at in range(0, len(documents), step))
+    return as_paragraphs(blocks) if scope == "paragraph" else blocks

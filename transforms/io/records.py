@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from beamcount.transforms.kernels.text import after_last, recut
+from beamcount.transforms.kernels.blocks import Limit, take_whole
 from beamcount.transforms.kernels.unicode import count_line_ends
-from beamcount.transforms.limits import MAX_RECORD_BYTES
+from beamcount.transforms.limits import MAX_RECORD_BYTES, too_long
 
 Parsed = TypeVar("Parsed")
 
@@ -22,12 +22,29 @@ def missing_field(field: str, present: Iterable[str]) -> str:
     return f"there is no field {field}. Name one with --field; the fields are: {names}"
 
 
-def each_block(blocks: Iterable[bytes], parse: Callable[[bytes], Parsed]) -> Iterator[Parsed]:
-    """Parses blocks of a format that has one record to a line."""
-    lines = 0
-    for block in recut(blocks, after_last(b"\n"), "a record", MAX_RECORD_BYTES):
+def parse_records(
+    blocks: Iterable[bytes], parse: Callable[[bytes, bool], tuple[Parsed, int]], lines: int = 0
+) -> Iterator[Parsed]:
+    """Like `take_whole`, and adds to each fault the lines that came before its block."""
+
+    def take(data: bytes, is_last: bool) -> tuple[Parsed, int]:
+        nonlocal lines
         try:
-            yield parse(block)
+            parsed, used = parse(data, is_last)
         except BadRecord as bad:
             raise BadRecord(lines + bad.line, bad.why) from None
-        lines += count_line_ends(block)
+        lines += count_line_ends(data[:used])
+        return parsed, used
+
+    limit = Limit(MAX_RECORD_BYTES, lambda size: BadRecord(lines, too_long("a record", size)))
+    return take_whole(blocks, take, limit)
+
+
+def parse_lines(blocks: Iterable[bytes], parse: Callable[[bytes], Parsed]) -> Iterator[Parsed]:
+    """For a format that has one record to a line."""
+
+    def whole_lines(data: bytes, _: bool) -> tuple[Parsed, int]:
+        used = data.rfind(b"\n") + 1
+        return parse(data[:used]), used
+
+    return parse_records(blocks, whole_lines)

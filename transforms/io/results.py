@@ -19,7 +19,7 @@ from beamcount.transforms.io import compression, formats, parquet, splits, stora
 from beamcount.transforms.io.destination import MARKER
 from beamcount.transforms.io.finding import File
 from beamcount.transforms.io.reading import Reading, SplitReader
-from beamcount.transforms.io.records import BadRecord, each_block
+from beamcount.transforms.io.records import BadRecord, parse_lines
 from beamcount.transforms.kernels.spans import split as split_block
 from beamcount.transforms.kernels.table import Table, table_of
 
@@ -90,7 +90,7 @@ class ResultReader:
             columns = self._columns(reader, form)
         with reader.placing_faults():
             parse = functools.partial(self._parse, form=form, columns=columns)
-            yield from each_block(reader.lines(), parse)
+            yield from parse_lines(reader.lines(), parse)
 
     def _columns(self, reader: SplitReader, form: str) -> tuple[str, ...]:
         lines = reader.head().splitlines()[:1000]

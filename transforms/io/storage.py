@@ -16,6 +16,7 @@ from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from beamcount.transforms.errors import BeamcountError, UsageError
+from beamcount.transforms.io.other_stores import BeamStore
 from beamcount.transforms.io.store import RangeReader, Store
 
 
@@ -159,16 +160,12 @@ def _key(path: str) -> str:
 @contextlib.contextmanager
 def _located(path: str) -> Iterator[tuple[Store, str]]:
     scheme, place, key = _URL.findall(path)[0]
-    if scheme not in _KINDS:
-        raise UsageError(
-            f"{path}: {scheme}:// is not a known kind of storage, as gs://, s3:// and hdfs:// are"
-        )
     if not re.fullmatch(r"\w([-.\w]*\w)?(:\d+)?", place):
         raise UsageError(f"{path} needs a bucket or a host after {scheme}://")
     try:
         with _connecting:
             # Beam keeps the pipeline's options here, in its workers too.
-            store = _connect(_KINDS[scheme], place, FileSystems._pipeline_options)
+            store = _connect(scheme, place, FileSystems._pipeline_options)
     except ImportError as error:
         raise missing_extra(path, _KINDS[scheme].extra) from error
     with store.as_os_errors():
@@ -176,6 +173,11 @@ def _located(path: str) -> Iterator[tuple[Store, str]]:
 
 
 @functools.lru_cache(32)
-def _connect(kind: _Kind, place: str, options: Any) -> Store:
+def _connect(scheme: str, place: str, options: Any) -> Store:
+    if not (kind := _KINDS.get(scheme)):
+        try:
+            return BeamStore(f"{scheme}://{place}/")
+        except (ValueError, ImportError) as error:
+            raise UsageError(f"{scheme}:// is not a known kind of storage here") from error
     module = importlib.import_module(f"beamcount.transforms.io.{kind.module}")
     return getattr(module, kind.store)(place, options or PipelineOptions([]))

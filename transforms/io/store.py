@@ -1,7 +1,8 @@
 """What we ask of remote storage, and files made from that.
 
 Beam's file systems fetch 16 MiB to read a byte, make a client for each file, take some paths for
-globs, and cannot reach HDFS from a URL. So each store uses its own client, with Beam's options.
+globs, and cannot reach HDFS from a URL. So S3, Cloud Storage and HDFS use the clients that Beam
+is built on, with Beam's options. Other schemes go through Beam's FileSystems.
 """
 
 import abc

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO, ClassVar
 
 from beamcount.transforms.errors import BeamcountError
+from beamcount.transforms.io import storage
 from beamcount.transforms.io.finding import File
 
 _LOCAL_RUNNERS = {"FnApiRunner", "SwitchingDirectRunner", "BundleBasedDirectRunner"}
@@ -112,11 +113,7 @@ def private_folder(parent: str, prefix: str = ".beamcount-") -> Iterator[str]:
                 os.rename(lock.name, os.path.join(folder, _LOCK))
             yield folder
     finally:
-        # Workers may still be writing. Under another name, the folder gets no new files.
-        with contextlib.suppress(OSError):
-            os.rename(folder, f"{folder}-ended")
-            folder += "-ended"
-        shutil.rmtree(folder, ignore_errors=True)
+        storage.delete_folder(folder)
 
 
 def _close_quietly(file: BinaryIO) -> None:

@@ -2,17 +2,18 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from icu4py.breakers import CharacterBreaker
 
 from beamcount.transforms.errors import require_choice
+from beamcount.transforms.kernels.blocks import recut
 from beamcount.transforms.kernels.jit import Bytes, OutInts, kernel
 from beamcount.transforms.kernels.spans import CR, LF, Spans, view
 from beamcount.transforms.kernels.splitter import Refiner, Splitter
-from beamcount.transforms.kernels.text import Text, recut
+from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import (
     ASTRAL,
     basic_plane,
@@ -53,11 +54,11 @@ class Characters(Splitter):
 
 
 def composed_blocks(text: Text) -> Iterator[bytes]:
-    return map(compose, cut_between_characters(text.blocks()))
+    return map(compose, cut_between_characters(text))
 
 
-def cut_between_characters(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    return recut(blocks, _last_safe_cut, "a character", MAX_TOKEN_BYTES)
+def cut_between_characters(text: Text) -> Iterator[bytes]:
+    return recut(text.blocks(), _last_safe_cut, text.limit("a character", MAX_TOKEN_BYTES))
 
 
 def count_characters(block: bytes) -> int:

@@ -14,7 +14,7 @@ from beamcount.transforms.kernels.cells import (
 )
 from beamcount.transforms.kernels.jit import Bytes, OutBytes, OutInts, kernel
 from beamcount.transforms.kernels.machine import copy_bytes
-from beamcount.transforms.kernels.spans import LF, Strings, strings_from, view
+from beamcount.transforms.kernels.spans import LF, Strings, count_bytes, strings_from, view
 from beamcount.transforms.limits import MAX_WRAPPED_CELL_BYTES
 
 _FAULTS = (
@@ -34,7 +34,10 @@ class Layout(NamedTuple):
 
 def read_column(block: bytes, layout: Layout, *, last: bool) -> tuple[Strings, int, str | None]:
     """The column's cell in each whole row, where those rows end, and any fault of the next one."""
-    text, offsets = np.empty(len(block), np.uint8), np.zeros(len(block) // 2 + 2, np.int64)
+    text, offsets = (
+        np.empty(len(block), np.uint8),
+        np.zeros(count_bytes(block, b"\n") + 1, np.int64),
+    )
     delimiter, column, width = layout
     # Much TSV is written with no quoting, so there a stray quote is only text.
     strict = delimiter != b"\t"

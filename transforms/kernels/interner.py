@@ -102,7 +102,7 @@ class Interner:
     def _make_room(self, coming: Spans) -> None:
         lengths = coming.ends - coming.starts
         if lengths.max() > MAX_TOKEN_BYTES:
-            raise too_long("a key", MAX_TOKEN_BYTES)
+            raise BeamcountError(too_long("a key", MAX_TOKEN_BYTES))
         needed = int(self._offsets[self._size] + lengths.sum())
         if needed > MAX_TEXT_BYTES:
             raise BeamcountError("a list has more than 4 GiB of distinct entries")
@@ -121,7 +121,7 @@ def _empty_slots(words: int) -> OutInts:
 
 @helper
 def _home(slots: Ints, key: int, tag: int) -> int:
-    """A key's first bucket. The hash's top bits choose, so buckets keep their order as they grow."""
+    """A key's first bucket, by the hash's top bits, so that a growing table keeps its order."""
     mixed = folded_product(key ^ _MIX_A, tag ^ _MIX_B) * _MIX_A
     return shift_right(mixed, 68 - bit_length(len(slots))) * _BUCKET
 

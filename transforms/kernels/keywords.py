@@ -1,5 +1,7 @@
 """Keywords: the delimited fields of each line."""
 
+import functools
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from beamcount.transforms.errors import BeamcountError, UsageError
+from beamcount.transforms.kernels.blocks import take_whole
 from beamcount.transforms.kernels.cells import (
     NOT_QUOTED,
     QUOTE,
@@ -17,11 +20,11 @@ from beamcount.transforms.kernels.cells import (
     skip_spaces,
 )
 from beamcount.transforms.kernels.jit import Bytes, OutBytes, OutInts, kernel
-from beamcount.transforms.kernels.spans import CR, LF, Spans, view
+from beamcount.transforms.kernels.spans import CR, LF, Spans, count_bytes, view
 from beamcount.transforms.kernels.splitter import Refiner, Splitter
 from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import compose, replace_wide_spaces, untidy
-from beamcount.transforms.limits import MAX_TOKEN_BYTES, MAX_WRAPPED_CELL_BYTES, too_long
+from beamcount.transforms.limits import MAX_TOKEN_BYTES, MAX_WRAPPED_CELL_BYTES
 
 _SNIFFED_BYTES, _SNIFFED_LINES = 2**16, 200
 
@@ -37,19 +40,16 @@ class Keywords(Splitter):
 
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         for part in text.parts():
-            # A reader knows where a cell cannot be open by what follows a quote: see io/splits.py.
+            blocks = part.blocks()
+            if part.name and self.delimiter is None and not self.hadoop:
+                _refuse_other_delimiters(part.name, first := next(blocks, b""))
+                blocks = itertools.chain([first], blocks)
+            # A reader knows where no cell is open by what follows a quote: see io/splits.py.
             wraps = part.wraps and not re.match(r"[^\x00-\x7f]|[^\W_]", self.delimiter or "")
-            wrap_limit = MAX_WRAPPED_CELL_BYTES if wraps else 0
-            rest = b""
-            for number, block in enumerate(part.blocks()):
-                if number == 0 and part.name and self.delimiter is None and not self.hadoop:
-                    _refuse_other_delimiters(part.name, block)
-                spans, rest = self._fields(rest + block, wrap_limit, unit_ends, last=False)
-                if len(rest) > MAX_TOKEN_BYTES:
-                    raise too_long("a keyword", MAX_TOKEN_BYTES)
-                yield spans
-            if rest:
-                yield self._fields(rest, wrap_limit, unit_ends, last=True)[0]
+            take = functools.partial(
+                self._fields, MAX_WRAPPED_CELL_BYTES if wraps else 0, unit_ends
+            )
+            yield from take_whole(blocks, take, part.limit("a keyword", MAX_TOKEN_BYTES))
 
     def rough_characters(self) -> Bytes:
         return super().rough_characters() | (0 if self.hadoop else untidy())
@@ -66,17 +66,18 @@ class Keywords(Splitter):
         return refine
 
     def _fields(
-        self, block: bytes, wrap_limit: int, unit_ends: bool, *, last: bool
-    ) -> tuple[Spans, bytes]:
-        """The whole fields of a block, and the bytes after them."""
+        self, wrap_limit: int, unit_ends: bool, block: bytes, last: bool
+    ) -> tuple[Spans, int]:
+        """The whole fields of a block, and where they end."""
         data, delimiter = view(block), view((self.delimiter or ",").encode())
-        starts, ends = np.empty((2, 2 * len(data) + 1), np.int64)
+        most = 2 * count_bytes(block, b"\r\n" + delimiter[:1].tobytes()) + 1
+        starts, ends = np.empty((2, most), np.int64)
         if self.hadoop:
             found, done = _split_as_java(data, delimiter, unit_ends, starts, ends)
         else:
             text, data = data, np.empty(len(data) + 1, np.uint8)
             found, done = _split(text, delimiter, wrap_limit, last, unit_ends, data, starts, ends)
-        return Spans(data, starts[:found], ends[:found]), block[done:]
+        return Spans(data, starts[:found], ends[:found]), done
 
 
 def _refuse_other_delimiters(name: str, block: bytes) -> None:

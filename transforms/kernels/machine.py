@@ -117,8 +117,8 @@ def match_pairs(builder: Any, words: Any, at: Any, *masks_and_values: Any) -> An
 
 
 def byte_set(members: bytes) -> int:
-    """Packs up to eight ASCII bytes for `match64`."""
-    return int.from_bytes(members.ljust(8, members[:1]), "little")
+    """Packs up to eight bytes for `match64`."""
+    return int.from_bytes(members.ljust(8, members[:1]), "little", signed=True)
 
 
 @_instruction

@@ -24,6 +24,8 @@ Strings: TypeAlias = pa.LargeStringArray
 LF, CR = 10, 13
 _LINE_FEED = byte_set(b"\n")
 
+_SPARES = 16  # `_split` writes a few spans past the last.
+
 # How many items ahead a loop asks for memory that it will need.
 LOOK_AHEAD = 16
 
@@ -93,9 +95,22 @@ class Spans(NamedTuple):
 def split(block: bytes, separators: bytes, *, line_feeds: bool = False) -> Spans:
     """The stretches between separators. With `line_feeds`, each LF is a span of its own too."""
     data = view(block)
-    starts, ends = np.empty((2, len(data) // (1 if line_feeds else 2) + 80), np.int64)
+    most = (1 + line_feeds) * count_bytes(block, separators + b"\n") + _SPARES
+    starts, ends = np.empty((2, most), np.int64)
     found = _split(data, byte_set(separators + b"\n"), line_feeds, starts, ends)
     return Spans(data, starts[:found], ends[:found])
+
+
+def count_bytes(block: bytes, members: bytes) -> int:
+    return _count_bytes(view(block), byte_set(members))
+
+
+@kernel
+def _count_bytes(data: Bytes, wanted: int) -> int:
+    count = 0
+    for at in range(0, len(data), 64):
+        count += count_ones(match64(data, at, wanted))
+    return count
 
 
 @helper

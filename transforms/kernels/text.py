@@ -5,12 +5,14 @@ A block may stop inside a unit, but not inside a character, and the last block e
 """
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
+from beamcount.transforms.errors import BeamcountError
+from beamcount.transforms.kernels.blocks import Limit
 from beamcount.transforms.kernels.jit import Bytes, Ints, OutBytes, kernel
 from beamcount.transforms.kernels.spans import CR, LF, Strings, buffers, view
 from beamcount.transforms.kernels.unicode import (
@@ -27,6 +29,7 @@ class Text:
     """A batch of units, which can be read any number of times."""
 
     name: str | None = None  # Of the file, if this text is the start of exactly one.
+    whereabouts = ""  # Such as " in a.txt", while that is being read.
     wraps = False  # Whether units are lines that follow each other in a file.
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
@@ -36,6 +39,9 @@ class Text:
     def parts(self) -> Iterable["Text"]:
         """The same text, cut wherever it goes from one file to the next."""
         return [self]
+
+    def limit(self, what: str, size: int) -> Limit:
+        return Limit(size, lambda _: BeamcountError(too_long(what + self.whereabouts, size)))
 
 
 @dataclass
@@ -77,29 +83,6 @@ def as_paragraphs(blocks: Iterable[bytes]) -> Iterator[bytes]:
         blank = _join_lines(data, _spaces(), blank)
         yield data.tobytes()
     yield b"\n"
-
-
-def recut(
-    blocks: Iterable[bytes], last_cut: Callable[[bytes], int], what: str, limit: int
-) -> Iterator[bytes]:
-    """Moves what follows `last_cut` in a block to the next, so that `what` is never cut in two."""
-    rest = b""
-    for block in blocks:
-        if block.endswith(b"\n"):
-            cut = len(block)
-        elif not (cut := last_cut(block)):
-            rest += block
-            if len(rest) > limit:
-                raise too_long(what, limit)
-            continue
-        yield rest + block[:cut]
-        rest = block[cut:]
-    if rest:
-        yield rest
-
-
-def after_last(separators: bytes) -> Callable[[bytes], int]:
-    return lambda block: max(map(block.rfind, separators)) + 1
 
 
 @functools.cache

@@ -9,7 +9,16 @@ import numpy as np
 
 from beamcount.transforms.kernels.jit import Bytes, Ints, OutIds, OutInts, helper, kernel
 from beamcount.transforms.kernels.machine import count_ones, load8
-from beamcount.transforms.kernels.spans import CR, LF, Spans, Strings, buffers, split, view
+from beamcount.transforms.kernels.spans import (
+    CR,
+    LF,
+    Spans,
+    Strings,
+    buffers,
+    count_bytes,
+    split,
+    view,
+)
 
 # Unicode's White_Space. Python's `str.split` also takes U+001C to U+001F, which are not.
 ASCII_SPACES = b" \t\v\f\r"
@@ -64,7 +73,7 @@ def compose(text: bytes) -> bytes:
     if text.isascii():
         return text
     data = view(text)
-    starts, ends = np.empty((2, len(text) // 2 + 1), np.int64)
+    starts, ends = np.empty((2, _count_continuations(data)), np.int64)
     found = _unstable_stretches(data, unstable(), starts, ends)
     starts, ends = starts[:found], ends[:found]
     before = Spans(data, starts, ends).joined(b"\n")
@@ -114,7 +123,7 @@ def count_code_points(text: bytes) -> int:
 
 
 def count_line_ends(text: bytes) -> int:
-    return int(np.count_nonzero(view(text) == LF)) + (text.count(b"\r") if b"\r" in text else 0)
+    return count_bytes(text, b"\r\n")
 
 
 @helper

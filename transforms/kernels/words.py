@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from beamcount.transforms.errors import UsageError, require_choice
+from beamcount.transforms.kernels.blocks import after_last, recut
 from beamcount.transforms.kernels.jit import Bytes
 from beamcount.transforms.kernels.segments import Segmenter
 from beamcount.transforms.kernels.spans import Spans, Strings, split, view
 from beamcount.transforms.kernels.splitter import Refiner, Splitter
-from beamcount.transforms.kernels.text import Text, after_last, recut
+from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import (
     ASCII_SPACES,
     character_set,
@@ -50,8 +51,8 @@ def word_splitter(
 class SpacedWords(Splitter):
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         spaces = _STRING_TOKENIZER_SPACES if self.hadoop else ASCII_SPACES
-        last_space = after_last(spaces + b"\n")
-        for block in recut(text.blocks(), last_space, "text without a space", MAX_TOKEN_BYTES):
+        limit = text.limit("text without a space", MAX_TOKEN_BYTES)
+        for block in recut(text.blocks(), after_last(spaces + b"\n"), limit):
             yield split(block, spaces, line_feeds=unit_ends)
 
     def rough_characters(self) -> Bytes:
@@ -96,7 +97,9 @@ class PatternWords(Splitter):
             raise UsageError("--pattern is empty")
 
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
-        for block in recut(text.blocks(), after_last(b"\r\n"), "a line", MAX_RECORD_BYTES):
+        for block in recut(
+            text.blocks(), after_last(b"\r\n"), text.limit("a line", MAX_RECORD_BYTES)
+        ):
             lines = split(compose(block), b"\r", line_feeds=True)
             is_feed = lines.data[lines.starts] == ord("\n")
             found = self._matches(lines.select(~is_feed).strings())
