@@ -74,11 +74,11 @@ def joined_parts(folder):
     return b"".join(path.read_bytes() for path in sorted(Path(folder).glob("part-*")))
 
 
-def run_job(name, files, **options):
-    """Runs a job in this process, on the files whose names start with "in". Gives its rows."""
+def run_job(name, files, inputs=None, **options):
+    """Runs a job in this process, by default on the files named "in...". Gives its rows."""
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         write_files(".", files)
-        inputs = [file for file in files if file.startswith("in")]
+        inputs = inputs or [file for file in files if file.startswith("in")]
         run = importlib.import_module(f"beamcount.pipelines.{name}").run
         run(inputs, "out", format="jsonl", **options)
         return [tuple(json.loads(row).values()) for row in joined_parts("out").splitlines()]
@@ -97,3 +97,8 @@ def scaled_down(block=16, split=40):
         mock.patch.multiple(encoders, _KEYS_AT_ONCE=12),
     ):
         yield
+
+
+def as_plain_user():
+    """A command prefix under which file permissions apply, even to root."""
+    return ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
