@@ -1,0 +1,1 @@
+"""Times beamcount beside other engines. docs/performance.md has the method."""

@@ -1,0 +1,130 @@
+"""Builds the inputs, each once."""
+
+import collections
+import gzip
+import itertools
+import json
+import re
+import shutil
+import subprocess
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+_LINES_IN_A_RECORD = 40
+_SMALL_FILES = 100_000
+_ODD_SPACE = re.compile("[\v\f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+
+
+def build(folder: Path, name: str) -> Path:
+    """`name` is a corpus, such as text.txt, or a form of one, such as text.jsonl."""
+    path = folder / name
+    if not path.exists():
+        corpus, _, form = name.partition(".")
+        if form == "txt":
+            subprocess.run([Path(__file__).with_name("make-corpora.sh"), folder], check=True)
+        else:
+            source = build(folder, f"{corpus}.txt" if form == "plain" else f"{corpus}.plain")
+            _FORMS[form](source, unfinished := folder / "unfinished")
+            unfinished.rename(path)
+    return path
+
+
+def _blocks(source: Path) -> Iterator[str]:
+    with open(source, encoding="utf-8-sig") as file:
+        while lines := file.readlines(2**22):
+            yield "".join(lines)
+
+
+def _plain(source: Path, target: Path) -> None:
+    """In NFC and with ASCII spaces only, so that peers get our answer from their fastest query."""
+    with open(target, "w", encoding="utf-8") as file:
+        for block in _blocks(source):
+            file.write(_ODD_SPACE.sub(" ", unicodedata.normalize("NFC", block)))
+
+
+def _records(source: Path) -> Iterator[str]:
+    with open(source, encoding="utf-8") as file:
+        while lines := list(itertools.islice(file, _LINES_IN_A_RECORD)):
+            yield "".join(lines)
+
+
+def _table(source: Path) -> pa.Table:
+    text = pa.array(_records(source))
+    return pa.table({"id": range(len(text)), "text": text})
+
+
+def _jsonl(source: Path, target: Path) -> None:
+    with open(target, "w", encoding="utf-8") as file:
+        for number, text in enumerate(_records(source)):
+            print(json.dumps({"id": number, "text": text}, ensure_ascii=False), file=file)
+
+
+def _compressed(opener: Callable[[Path], object]) -> Callable[[Path, Path], None]:
+    def write(source: Path, target: Path) -> None:
+        with open(source, "rb") as plain, opener(target) as packed:
+            shutil.copyfileobj(plain, packed)
+
+    return write
+
+
+def _files(source: Path, target: Path) -> None:
+    with open(source, "rb") as file:
+        size, number = source.stat().st_size // _SMALL_FILES + 1, 0
+        while content := file.read(max(size, 4096)) + file.readline():
+            path = target / str(number // 1000) / f"{number}.txt"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            number += 1
+
+
+def _keywords(source: Path, target: Path) -> None:
+    """The text's own clauses, without the quotes and tabs that peers would have to treat."""
+    with open(target, "w", encoding="utf-8") as file:
+        for block in _blocks(source):
+            file.write(re.sub("(?<=[^ \n,]) {2,}", " ", block.replace('"', "'").replace("\t", " ")))
+
+
+def _list_of(size: int) -> Callable[[Path, Path], None]:
+    """Up to 10,000 entries, frequent and rare, of this many words."""
+
+    def write(source: Path, target: Path) -> None:
+        words = re.findall(r"[^ \t\n]+", next(_blocks(source)))
+        found = collections.Counter(zip(*(words[at:] for at in range(size)), strict=False))
+        entries = [" ".join(entry) for entry, _ in found.most_common()[:30_000:3]]
+        target.write_text("".join(f"{entry}\n" for entry in entries), encoding="utf-8")
+
+    return write
+
+
+def _tenth(source: Path, target: Path) -> None:
+    with open(source, "rb") as file:
+        target.write_bytes(file.read(source.stat().st_size // 10) + file.readline())
+
+
+def _results(source: Path, target: Path) -> None:
+    """The words and the bigrams of a corpus, as two results to merge."""
+    for job in ("words", "bigrams"):
+        command = [Path(sys.executable).with_name("beamcount"), job, source, "-o", target / job]
+        subprocess.run(command, check=True)
+
+
+_FORMS: dict[str, Callable[[Path, Path], None]] = {
+    "plain": _plain,
+    "jsonl": _jsonl,
+    "parquet": lambda source, target: pyarrow.parquet.write_table(_table(source), target, 20_000),
+    "csv": lambda source, target: pyarrow.csv.write_csv(_table(source), target),
+    "gz": _compressed(lambda path: gzip.open(path, "wb", 6)),  # noqa: SIM115
+    "zst": _compressed(lambda path: pa.CompressedOutputStream(str(path), "zstd")),
+    "files": _files,
+    "keywords": _keywords,
+    "words": _list_of(1),
+    "phrases": _list_of(2),
+    "tenth": _tenth,
+    "results": _results,
+}
