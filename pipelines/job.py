@@ -17,7 +17,7 @@ from beamcount.transforms.io.listing import copy_pipes
 from beamcount.transforms.io.reading import FileText, Reading
 from beamcount.transforms.io.splits import Split
 from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.lexicon import Lexicon
+from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.words import word_splitter
 from beamcount.transforms.memory import table_budget
@@ -120,8 +120,8 @@ class Job:
         copy_pipes(files := self._workspace.listings[-1], self._workspace)
         whole = tuple(Split(file, 0, file.size or 0) for file in files)
         text = FileText(whole, Reading(**options), "")
-        lexicon = Lexicon(splitter or word_splitter(**self.tokenizing))
-        if not any(map(len, lexicon.encode_all([text], unit_ends=False))):
+        finder = Recipe(splitter or word_splitter(**self.tokenizing)).finder()
+        if not any(found.keys.size for found in finder.find(text)):
             raise UsageError(f"the list {path} has no entries")
         return lines
 

@@ -33,12 +33,22 @@ class Report(NamedTuple):
     job_id: str | None = None  # Of a job that was left running.
 
 
+class _Options(PipelineOptions):
+    """Beam builds a new parser for each view, and asks for hundreds of views."""
+
+    def view_as(self, kind: type) -> Any:
+        views = self.__dict__.setdefault("_views", {})
+        if kind not in views:
+            views[kind] = super().view_as(kind)
+        return views[kind]
+
+
 def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) -> beam.Pipeline:
     """A pipeline on the DirectRunner's batch engine, with a thread for each core.
 
     Beam's stock DirectRunner would first download Prism, and its other modes open ports.
     """
-    options = PipelineOptions(list(beam_args))
+    options = _Options(list(beam_args))
     return beam.Pipeline(_local_engine(options, workers, beam_args), options)
 
 
@@ -92,6 +102,7 @@ def choose(
     options = PipelineOptions(list(beam_args))
     name = options.view_as(StandardOptions).runner or "DirectRunner"
     if name.lower() in ("direct", "directrunner"):
+        options = _Options(list(beam_args))
         local = Runner(_local_engine(options, workers, beam_args), options)
         local.local_workers = options.view_as(DirectOptions).direct_num_workers
         return local

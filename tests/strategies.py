@@ -39,7 +39,13 @@ scopes = st.sampled_from(["line", "paragraph", "document"])
 tokenizing = st.builds(
     lambda how, case: how | {"case": case},
     st.sampled_from(
-        [{}, {"tokenizer": "unicode"}, {"pattern": "[a-zé学#]+"}, {"pattern": "[ab ]*"}]
+        [
+            {},
+            {"tokenizer": "unicode"},
+            {"pattern": "[a-zé学#]+"},
+            {"pattern": "[ab ]*"},
+            {"pattern": "^[a-e]|b.?"},
+        ]
     ),
     cases,
 )

@@ -14,7 +14,7 @@ from unittest import mock
 
 from beamcount.transforms import ranges
 from beamcount.transforms.io import parcels, splits
-from beamcount.transforms.kernels import encoders, tally
+from beamcount.transforms.kernels import finders, table
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(Path(sys.executable).with_name("beamcount"))]
@@ -92,9 +92,9 @@ def scaled_down(block=16, split=40):
             splits, BLOCK_BYTES=block, MIN_SPLIT_BYTES=split, MAX_SPLIT_BYTES=split
         ),
         mock.patch.multiple(ranges, MIN_RANGE_BYTES=150, SAMPLE_EVERY_BYTES=50),
-        mock.patch.multiple(tally, TABLE_BYTES=200),
+        mock.patch.multiple(table, TABLE_BYTES=200),
         mock.patch.multiple(parcels, _WORTH_A_FILE=100),
-        mock.patch.multiple(encoders, _KEYS_AT_ONCE=12),
+        mock.patch.multiple(finders, _KEYS_AT_ONCE=12),
     ):
         yield
 

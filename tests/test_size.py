@@ -90,7 +90,7 @@ def test_a_list_of_a_million(option, words, folder):
     [
         ("words a.gz", b"", "64 MiB"),
         ("keywords a.gz", b'"', "64 MiB"),
-        ("words a.gz --pattern x", b"", "256 MiB"),
+        ("words a.gz --pattern x.", b"", "256 MiB"),
         ("words a.jsonl.gz", b'{"text": "', "256 MiB"),
         ("words a.csv.gz --field text", b'text\n"', "256 MiB"),
     ],

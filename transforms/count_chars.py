@@ -2,11 +2,10 @@ from collections.abc import Iterator
 from typing import Literal
 
 import apache_beam as beam
-import numpy as np
 
 from beamcount.transforms.errors import UsageError, require_choice
 from beamcount.transforms.kernels.characters import Characters, composed_blocks, count_characters
-from beamcount.transforms.kernels.lexicon import Lexicon
+from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import count_line_ends
 from beamcount.transforms.keys import text_batches
@@ -39,6 +38,6 @@ def _sizes(text: Text, unit: str) -> Iterator[tuple[None, int]]:
     elif unit == "chars":
         sizes = (count_characters(block) for block in composed_blocks(text))
     else:
-        graphemes = Lexicon(Characters(unit=unit)).encode_all([text], unit_ends=False)
-        sizes = (int(np.count_nonzero(ids)) for ids in graphemes)
+        graphemes = Recipe(Characters(unit=unit)).finder().find(text)
+        sizes = (found.keys.size for found in graphemes)
     return ((None, size) for size in sizes)

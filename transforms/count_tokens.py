@@ -9,9 +9,9 @@ from beamcount.transforms.counts import row_type
 from beamcount.transforms.errors import require_range
 from beamcount.transforms.io.parcels import Parcel
 from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.encoders import Recipe
+from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.table import Table, sort_table, table_of
-from beamcount.transforms.kernels.tally import Tally
+from beamcount.transforms.kernels.tally import Tally, start_tally
 from beamcount.transforms.keys import Keys, key_batches
 from beamcount.transforms.memory import table_budget
 from beamcount.transforms.ranges import MakeRuns, Run, SumRuns
@@ -54,7 +54,7 @@ def tally_starter(docs: bool, memory: int | None, workspace: str) -> Callable[[R
     def stow(table: Table) -> Callable[[], Table]:
         return Parcel.of(table, workspace).load
 
-    return lambda recipe: Tally(recipe, docs, table_budget(memory), stow)
+    return lambda recipe: start_tally(recipe, docs, table_budget(memory), stow)
 
 
 class _Zeros(beam.PTransform):

@@ -8,7 +8,7 @@ import apache_beam as beam
 
 from beamcount.transforms.batches import batches_of, elements_of
 from beamcount.transforms.errors import UsageError
-from beamcount.transforms.kernels.encoders import Recipe
+from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.spans import Strings
 from beamcount.transforms.kernels.text import ListedText, Text
 from beamcount.transforms.kernels.wordlist import WordList, pack
@@ -23,15 +23,11 @@ class Keys:
     recipe: Recipe
 
     def arrays(self) -> Iterator[Strings]:
-        encoder = self.recipe.encoder(unit_ends=False)
-        limit = encoder.peak_bytes() + encoder.worthwhile_bytes
-        for ids in encoder.encode(self.source):
-            keys = encoder.spell(ids[ids >= encoder.floor])
+        for found in self.recipe.finder().find(self.source):
+            keys = found.keys.strings()
             for words in self.recipe.only:
                 keys = keys.filter(words.holds(keys))
             yield keys
-            if encoder.peak_bytes() > limit:
-                encoder.drain()
 
     def __iter__(self) -> Iterator[str]:
         return (key for keys in self.arrays() for key in keys.to_pylist())

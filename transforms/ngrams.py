@@ -3,7 +3,7 @@ from typing import Unpack
 import apache_beam as beam
 
 from beamcount.transforms.errors import require_range
-from beamcount.transforms.kernels.encoders import Recipe
+from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.words import word_splitter
 from beamcount.transforms.keys import find_keys
 from beamcount.transforms.limits import MAX_N

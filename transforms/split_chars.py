@@ -4,7 +4,7 @@ import apache_beam as beam
 
 from beamcount.transforms.errors import UsageError
 from beamcount.transforms.kernels.characters import Characters
-from beamcount.transforms.kernels.encoders import Recipe
+from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.keys import find_keys
 from beamcount.transforms.options import CaseOptions
 

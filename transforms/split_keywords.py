@@ -2,8 +2,8 @@ from typing import Unpack
 
 import apache_beam as beam
 
-from beamcount.transforms.kernels.encoders import Recipe
 from beamcount.transforms.kernels.keywords import Keywords
+from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.keys import find_keys
 from beamcount.transforms.options import CaseOptions, Entries
 

@@ -1,9 +1,12 @@
+from collections.abc import Iterator
+
 import apache_beam as beam
+import pyarrow as pa
 
 from beamcount.transforms.batches import batches_behind, elements_of
 from beamcount.transforms.counts import RangeCounts, count_batches
 from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.tally import Pile
+from beamcount.transforms.kernels.table import TABLE_BYTES, Table, sort_table
 from beamcount.transforms.ranges import MakeRuns, SumRuns
 
 
@@ -25,5 +28,25 @@ class SumTables(beam.PTransform):
     """Takes tables in any order and gives RangeCounts."""
 
     def expand(self, tables: beam.PCollection) -> beam.PCollection:
-        piles = MakeRuns(lambda _: Pile(), Workspace.of(tables.pipeline).token)
+        piles = MakeRuns(lambda _: _Pile(), Workspace.of(tables.pipeline).token)
         return tables | beam.WithKeys(None) | "Sort" >> beam.ParDo(piles) | SumRuns()
+
+
+class _Pile:
+    """Gathers small tables into sorted ones, as a Tally gathers keys."""
+
+    def __init__(self) -> None:
+        self._tables: list[Table] = []
+        self._bytes = self.total = 0
+
+    def add(self, table: Table) -> Iterator[Table]:
+        self._tables.append(table)
+        self._bytes += table.nbytes
+        self.total += int(table["count"].to_numpy().sum())
+        if self._bytes > TABLE_BYTES:
+            yield from self.flush()
+
+    def flush(self) -> Iterator[Table]:
+        tables, self._tables, self._bytes = self._tables, [], 0
+        if any(map(len, tables)):
+            yield sort_table(pa.concat_batches(tables))

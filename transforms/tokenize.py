@@ -2,7 +2,7 @@ from typing import Unpack
 
 import apache_beam as beam
 
-from beamcount.transforms.kernels.encoders import Recipe
+from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.words import word_splitter
 from beamcount.transforms.keys import find_keys
 from beamcount.transforms.options import Entries, WordOptions

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import apache_beam as beam
 import pyarrow as pa
+from apache_beam.options.pipeline_options import DirectOptions
 
 from beamcount.transforms.errors import require_choice, require_range
 from beamcount.transforms.io import formats, storage
@@ -61,7 +62,10 @@ class WriteRows(beam.PTransform):
         shards = pipeline | "Start" >> beam.Impulse() | beam.FlatMap(_deal, fragments, self._shards)
         if self._shards > 1:
             shards |= beam.Reshuffle()
-        parts = shards | "Join" >> beam.Map(_write_part, destination, self._format, self._schema)
+        repeats = pipeline.options.view_as(DirectOptions).direct_runner_bundle_repeat
+        never_retried = Workspace.of(pipeline).local and not repeats
+        join = beam.Map(_write_part, destination, self._format, self._schema, never_retried)
+        parts = shards | "Join" >> join
         commit = beam.Map(_commit, side(parts), fragments, destination, self._marker)
         return pipeline | "End" >> beam.Impulse() | "Commit" >> commit
 
@@ -88,13 +92,22 @@ def _deal(_: bytes, fragments: Any, shards: int) -> Iterator[Any]:
         yield shard, dealt
 
 
-def _write_part(shard: Any, destination: Destination, form: str, schema: Any) -> tuple[str, str]:
+def _write_part(
+    shard: Any, destination: Destination, form: str, schema: Any, never_retried: bool
+) -> tuple[str, str]:
     number, dealt = shard
-    tables = (read_table(storage.read_whole(path))[rows.start : rows.stop] for path, rows in dealt)
+    tables = (_read_fragment(path, rows, never_retried) for path, rows in dealt)
     path = destination.new_path()
     with storage.naming("write to", destination.name), storage.create(path) as file:
         formats.write_part(file, tables, form, schema)
     return f"part-r-{number:05}{formats.EXTENSIONS[form]}", path
+
+
+def _read_fragment(path: str, rows: range, never_retried: bool) -> Table:
+    table = read_table(storage.read_whole(path))
+    if never_retried and len(rows) == len(table):  # The part grows into the room that this frees.
+        storage.delete([path])
+    return table[rows.start : rows.stop]
 
 
 def _commit(_: bytes, parts: Any, fragments: Any, destination: Destination, marker: Any) -> str:

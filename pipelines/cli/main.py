@@ -17,6 +17,14 @@ FAILED, REFUSED = 1, 2
 _SIGNALLED = 128
 
 
+class _NeedlessImports:
+    """Beam and Numba import these if they can: a quarter of the start-up, of no use to a job."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name in ("apache_beam.io.gcp.bigquery", "bson", "pandas", "pymongo", "scipy"):
+            raise ModuleNotFoundError(name, name=name)
+
+
 def main() -> NoReturn:
     _start_quietly()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -24,6 +32,8 @@ def main() -> NoReturn:
             signal.signal(number, lambda number, _: _exit(_SIGNALLED + number))
     try:
         name, options = parse(sys.argv[1:])
+        if "beam_args" not in options:
+            sys.meta_path.insert(0, _NeedlessImports())
         importlib.import_module("beamcount.pipelines.cli.running").run_command(name, options)
         sys.stdout.flush()
     except BrokenPipeError:

@@ -29,7 +29,7 @@ from beamcount.transforms import (
     UsageError,
     WriteCounts,
 )
-from beamcount.transforms.kernels.tally import Tally
+from beamcount.transforms.kernels.tally import PieceTally
 from tests.support import joined_parts, scaled_down, write_files
 
 LINES = ["red fox red", "", "blue\xa0fox"]
@@ -219,7 +219,7 @@ def test_the_reducer_is_combine_per_key_sum(pipeline):
 
 def test_a_bundle_that_fails_and_is_retried_counts_nothing_twice(tmp_path, monkeypatch):
     write_files(tmp_path, {"a": "one two two\n" * 200})
-    add, start, failures = Tally.add, fn_runner.BundleManager.process_bundle, [2, 5]
+    add, start, failures = PieceTally.add, fn_runner.BundleManager.process_bundle, [2, 5]
 
     def failing_add(self, source):
         yield from add(self, source)
@@ -237,7 +237,7 @@ def test_a_bundle_that_fails_and_is_retried_counts_nothing_twice(tmp_path, monke
                 self._worker_handler.data_conn.inverse()._inputs.clear()
 
     failing_add.failed = 0
-    monkeypatch.setattr(Tally, "add", failing_add)
+    monkeypatch.setattr(PieceTally, "add", failing_add)
     monkeypatch.setattr(fn_runner.BundleManager, "process_bundle", retrying)
     with scaled_down():
         words.run(tmp_path / "a", tmp_path / "out", workers=1)

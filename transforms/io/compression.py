@@ -1,6 +1,7 @@
 """Decompression that fails on a cut or corrupt file, however many streams are joined in it."""
 
 import bz2
+import functools
 import lzma
 import os
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from apache_beam.runners.worker import statesampler
 from isal import igzip_lib
 
 from beamcount.transforms.errors import BeamcountError
@@ -38,23 +40,25 @@ _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
 _CORRUPT = (OSError, EOFError, igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError)
 
 
+@functools.lru_cache(maxsize=1024)
 def extensions(name: str) -> tuple[str, str]:
     """The extension of the content, and that of the compression or "": in lower case."""
     stem, last = os.path.splitext(name.lower())
     return (os.path.splitext(stem)[1], last) if last in _DECOMPRESSORS else (last, "")
 
 
-def decompress(chunks: Iterable[bytes], name: str, size: int) -> Iterator[bytes]:
-    """Blocks of at most `size` bytes. Another thread makes the next while the caller counts."""
-    blocks = _decompress(chunks, name, size)
-    with ThreadPoolExecutor(1) as thread:
-        coming = [thread.submit(next, blocks, None) for _ in range(4)]
+def read_ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """A compressed file goes to one worker, so a second thread reads while the first counts."""
+    for_counters = statesampler.set_current_tracker, (statesampler.get_current_tracker(),)
+    with ThreadPoolExecutor(1, "", *for_counters) as thread:
+        coming = [thread.submit(next, blocks, None) for _ in range(8)]
         while (block := coming.pop(0).result()) is not None:
             coming.append(thread.submit(next, blocks, None))
             yield block
 
 
-def _decompress(chunks: Iterable[bytes], name: str, size: int) -> Iterator[bytes]:
+def decompress(chunks: Iterable[bytes], name: str, size: int) -> Iterator[bytes]:
+    """Blocks of at most `size` bytes."""
     start = _DECOMPRESSORS[extensions(name)[1]]
     stream, taken = start(), 0
     for chunk in chunks:

@@ -11,7 +11,7 @@ import pyarrow.json
 
 from beamcount.transforms.io.decoding import REPLACED, is_valid
 from beamcount.transforms.io.records import BadRecord, missing_field
-from beamcount.transforms.kernels.spans import Strings, split
+from beamcount.transforms.kernels.spans import Strings, buffers, count_bytes, split
 
 # Numbers keep the digits that they were written with.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
@@ -53,7 +53,9 @@ def _read_with_arrow(block: bytes, field: str, rows: int) -> Strings:
         )[0].combine_chunks()
         while pa.types.is_struct(values.type):
             values = values.flatten()[0]
-        if len(values) == rows and is_valid(values):
+        # The block is valid, so only an escape for half a character can spoil a value.
+        may_have_halves = count_bytes(buffers(values)[0], b"\xed")
+        if len(values) == rows and (not may_have_halves or is_valid(values)):
             return values
     except pa.ArrowInvalid:
         pass

@@ -138,7 +138,11 @@ class FileText(Text):
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         self.bytes_read = 0
-        return splits.coalesce(block for split in self.splits for block in self._units(split, raw))
+        blocks = splits.coalesce(
+            block for split in self.splits for block in self._units(split, raw)
+        )
+        compressed = any(compression.extensions(split.file.name)[1] for split in self.splits)
+        return compression.read_ahead(blocks) if compressed else blocks
 
     def __iter__(self) -> Iterator[str]:
         units = split_units(self.blocks())

@@ -24,6 +24,7 @@ from beamcount.transforms.kernels.spans import split as split_block
 from beamcount.transforms.kernels.table import Table, table_of
 
 _VERSION = 1
+_SNIFFED_LINES = 1000
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ class ResultReader:
             yield from parse_lines(reader.lines(), parse)
 
     def _columns(self, reader: SplitReader, form: str) -> tuple[str, ...]:
-        lines = reader.head().splitlines()[:1000]
+        lines = reader.head().split(b"\n", _SNIFFED_LINES)[:_SNIFFED_LINES]
         if form == "jsonl" or not any(lines):
             return self.wanted
         if form == "csv":

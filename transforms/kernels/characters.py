@@ -72,7 +72,7 @@ def _graphemes(pieces: bytes) -> bytes:
 @functools.cache
 def _grapheme_parts() -> Bytes:
     """Characters that ICU does not leave standing alone, between a letter and their own double."""
-    characters = [*basic_plane(lambda character: character != "a")]
+    characters = [*basic_plane(lambda character: character not in "a\n")]
     alone = Counter(CharacterBreaker("".join(f"a{c}{c}" for c in characters), "root"))
     return character_set((c for c in characters if alone[c] != 2), astral=True)
 

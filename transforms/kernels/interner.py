@@ -23,8 +23,8 @@ from beamcount.transforms.kernels.jit import (
     kernel,
 )
 from beamcount.transforms.kernels.machine import (
+    append_bytes,
     bit_length,
-    copy_bytes,
     first_bytes,
     folded_product,
     load8,
@@ -34,7 +34,7 @@ from beamcount.transforms.kernels.machine import (
     trailing_zeros,
 )
 from beamcount.transforms.kernels.spans import Spans, Strings, compare, enlarged, strings_from
-from beamcount.transforms.limits import MAX_TOKEN_BYTES, too_long
+from beamcount.transforms.limits import MAX_TOKEN_BYTES, MIB, too_long
 
 MAX_TEXT_BYTES = 2**32 - 1
 
@@ -64,11 +64,16 @@ class Interner:
     def table_bytes(self) -> int:
         """With the next table too, if it is about to be needed."""
         nearly_full = self._size > 0.9 * self._capacity
-        return self._slots.nbytes * (3 if nearly_full else 1)
+        return self._slots.nbytes * (1 + self._growth * nearly_full)
 
     @property
     def text_bytes(self) -> int:
         return int(self._offsets[self._size]) + 8 * self._size
+
+    @property
+    def _growth(self) -> int:
+        """Each step moves every key into new memory, so take few while that wastes little."""
+        return 4 if self._slots.nbytes < 128 * MIB else 2
 
     @property
     def _capacity(self) -> int:
@@ -108,10 +113,10 @@ class Interner:
             raise BeamcountError("a list has more than 4 GiB of distinct entries")
         self._text = enlarged(self._text, needed)[:MAX_TEXT_BYTES]
         if self._size + _ROUND > self._capacity:
-            slots = _empty_slots(2 * len(self._slots))
+            slots = _empty_slots(self._growth * len(self._slots))
             _move_slots(self._slots, slots)
             self._slots = slots
-            self._offsets = enlarged(self._offsets, len(slots) // 2)
+            self._offsets = enlarged(self._offsets[: self._size + 1], len(slots) // 2)
 
 
 def _empty_slots(words: int) -> OutInts:
@@ -209,9 +214,10 @@ def _look_up(
         for turn in range(short_count):
             index = np.uint64(shorts[turn])
             hits = match_pairs(slots, homes[index], -1, keys[index], _LOW_HALF, tags[index])
-            found[index] = slots[np.uint64(homes[index] + (trailing_zeros(hits) & 7) + 1)] >> 32
+            tail = slots[np.uint64(homes[index] + (trailing_zeros(hits) & 7) + 1)]
+            found[index] = tail >> 32 | -np.int64(hits == 0)
             longs[np.uint64(hard_count)] = index
-            hard_count += hits == 0
+            hard_count += (hits == 0) & (add | (slots[np.uint64(homes[index] + _BUCKET - 1)] != 0))
 
         for turn in range(hard_count):
             index = np.uint64(longs[turn])
@@ -232,7 +238,7 @@ def _look_up(
                     hits = match_pairs(slots, bucket, mask, head, _LOW_HALF, tag)
                 elif add:
                     place, free = offsets[size], _free_slot(slots, bucket)
-                    copy_bytes(text, place, data, start, length)
+                    append_bytes(text, place, data, start, length)
                     offsets[size + 1] = place + length
                     slots[free], slots[free + 1] = head | place & ~mask, size << 32 | tag
                     found[index] = size

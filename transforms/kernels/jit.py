@@ -1,5 +1,6 @@
 """Compiles annotated Python functions with Numba."""
 
+import contextlib
 import functools
 import inspect
 import threading
@@ -9,6 +10,7 @@ from typing import Annotated, Any, TypeVar, cast
 import numba
 import numpy as np
 from numba import types
+from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -53,9 +55,21 @@ def helper(function: Function) -> Function:
 def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
     hints = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
     signature = tuple(_SCALARS.get(hint) or hint.__metadata__[0] for hint in hints)
-    # Numba's cache does not tell checked code from unchecked.
-    cache = not numba.config.BOUNDSCHECK
-    try:
-        return numba.njit(signature, nogil=True, cache=cache, **_OPTIONS)(function)
-    except (RuntimeError, OSError):  # Neither the install folder nor the home can hold a cache.
-        return numba.njit(signature, nogil=True, **_OPTIONS)(function)
+    if not numba.config.BOUNDSCHECK:  # Numba's cache does not tell checked code from unchecked.
+        # This fails if neither the install folder nor the home can hold a cache.
+        with contextlib.suppress(RuntimeError, OSError):
+            cached = numba.njit(nogil=True, cache=True, **_OPTIONS)(function)
+            if not _load(cached, signature):
+                cached.compile(signature)
+            cached.disable_compile()
+            return cached
+    return numba.njit(signature, nogil=True, **_OPTIONS)(function)
+
+
+def _load(cached: Any, signature: tuple[Any, ...]) -> bool:
+    """Numba's own loading first imports its whole compiler: a sixth of a short run."""
+    with contextlib.suppress(AttributeError, OSError), global_compiler_lock:
+        if loaded := cached._cache._load_overload(signature, cached.targetctx):
+            cached.add_overload(loaded)
+            return True
+    return False

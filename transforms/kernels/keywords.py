@@ -19,13 +19,15 @@ from beamcount.transforms.kernels.cells import (
     closing_quote,
     skip_spaces,
 )
-from beamcount.transforms.kernels.jit import Bytes, OutBytes, OutInts, kernel
+from beamcount.transforms.kernels.jit import Bytes, OutBytes, OutInts, helper, kernel
+from beamcount.transforms.kernels.machine import append_bytes, byte_set, match64, trailing_zeros
 from beamcount.transforms.kernels.spans import CR, LF, Spans, count_bytes, view
 from beamcount.transforms.kernels.splitter import Refiner, Splitter
 from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import compose, replace_wide_spaces, untidy
 from beamcount.transforms.limits import MAX_TOKEN_BYTES, MAX_WRAPPED_CELL_BYTES
 
+_SPACES, _OTHER_SPACES = byte_set(b" "), byte_set(b"\t\v\f")
 _SNIFFED_BYTES, _SNIFFED_LINES = 2**16, 200
 
 
@@ -60,7 +62,8 @@ class Keywords(Splitter):
         def refine(pieces: bytes) -> bytes:
             pieces = compose(pieces)
             if (spaced := replace_wide_spaces(pieces, b" ")) != pieces:
-                pieces = re.sub(rb"(?m) (?:(?= |$)|(?<=^ ) *)", b"", spaced)
+                pieces = re.sub(rb"  +", b" ", spaced).replace(b" \n", b"\n").replace(b"\n ", b"\n")
+                pieces = pieces.removeprefix(b" ")
             return change_case(pieces)
 
         return refine
@@ -98,6 +101,17 @@ def _refuse_other_delimiters(name: str, block: bytes) -> None:
     )
 
 
+@helper
+def _tidy_length(data: Bytes, start: int, end: int) -> int:
+    """How much of a bare field, which starts with no space, can be copied as it is."""
+    for at in range(start, end, 63):
+        spaces = match64(data, at, _SPACES)
+        untidy = spaces & spaces << 1 | match64(data, at, _OTHER_SPACES)
+        if untidy:
+            return min(at + trailing_zeros(untidy), end) - start
+    return end - start
+
+
 @kernel
 def _split(
     data: Bytes,
@@ -123,6 +137,12 @@ def _split(
         cell = data[start + 1 : closing] if closing >= 0 else data[start:end]
         starts[found] = size
         after_space, after_quote = True, False
+        tidy = _tidy_length(data, start, end) if closing < 0 and data[start] != SPACE else 0
+        if tidy:
+            append_bytes(tidied, size, data, start, tidy)
+            size += tidy
+            after_space = data[start + tidy - 1] == SPACE
+        cell = cell[tidy:]
         for at in range(len(cell)):
             space = (cell[at] == SPACE) | (np.uint8(cell[at] - 9) < 5)
             after_quote = (closing >= 0) & (cell[at] == QUOTE) & ~after_quote

@@ -84,6 +84,16 @@ def match64(builder: Any, data: Any, at: Any, wanted: Any) -> Any:
 
 
 @_instruction
+def leads64(builder: Any, data: Any, at: Any, with_ascii: Any) -> Any:
+    """A bit for each of the 64 bytes from `at` that starts a character, ASCII only if asked."""
+    vector = ir.VectorType(_I8, 64)
+    window = _load(builder, data, at, vector, 64)
+    starts = builder.bitcast(builder.icmp_signed(">=", window, vector([-64] * 64)), _I64)
+    wide = builder.bitcast(builder.icmp_signed("<", window, vector(None)), _I64)
+    return builder.and_(starts, builder.or_(wide, builder.neg(with_ascii)))
+
+
+@_instruction
 def common32(builder: Any, left: Any, left_at: Any, right: Any, right_at: Any) -> Any:
     """How many of the next 32 bytes are the same, up to the first that is not."""
     vector = ir.VectorType(_I8, 32)
@@ -123,6 +133,24 @@ def byte_set(members: bytes) -> int:
 
 @_instruction
 def copy_bytes(builder: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> None:
+    _copy(builder, target, at, source, start, count)
+
+
+@_instruction
+def append_bytes(builder: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> None:
+    """A faster `copy_bytes` that may spoil the target's bytes after those that it copies."""
+    short = builder.icmp_signed("<=", count, _I64(32))
+    for array, place in ((target, at), (source, start)):
+        room = builder.icmp_signed(">=", builder.sub(array.nitems, place), _I64(32))
+        short = builder.and_(short, room)
+    with builder.if_else(short, likely=True) as (fixed, exact):
+        with fixed:
+            _copy(builder, target, at, source, start, _I64(32))
+        with exact:
+            _copy(builder, target, at, source, start, count)
+
+
+def _copy(builder: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> None:
     _check_bounds(builder, target, at, count)
     _check_bounds(builder, source, start, count)
     pointers = builder.gep(target.data, [at]), builder.gep(source.data, [start])

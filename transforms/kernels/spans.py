@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
 from beamcount.transforms.kernels.machine import (
+    append_bytes,
     byte_set,
     common32,
-    copy_bytes,
     count_ones,
     load8,
     match64,
@@ -79,6 +79,18 @@ class Spans(NamedTuple):
     def select(self, which: slice | NDArray[Any]) -> "Spans":
         return Spans(self.data, self.starts[which], self.ends[which])
 
+    def last(self, count: int) -> "Spans":
+        """Up to `count` spans from the end, with only the data from the first of them on."""
+        _, starts, ends = self.select(slice(max(self.size - count, 0), None))
+        start = starts[0] if len(starts) else len(self.data)
+        return Spans(self.data[start:], starts - start, ends - start)
+
+    def followed_by(self, more: "Spans") -> "Spans":
+        if not self.size:
+            return more
+        moved = more.data, more.starts + len(self.data), more.ends + len(self.data)
+        return Spans(*map(np.append, self, moved))
+
     def strings(self, order: Ids | None = None, ending: bytes = b"") -> Strings:
         """Copies the spans, or those that `order` names, each followed by the byte `ending`."""
         order = np.arange(self.size, dtype=np.int32) if order is None else order
@@ -101,7 +113,7 @@ def split(block: bytes, separators: bytes, *, line_feeds: bool = False) -> Spans
     return Spans(data, starts[:found], ends[:found])
 
 
-def count_bytes(block: bytes, members: bytes) -> int:
+def count_bytes(block: bytes | Bytes, members: bytes) -> int:
     return _count_bytes(view(block), byte_set(members))
 
 
@@ -171,6 +183,6 @@ def _gather(data: Bytes, starts: Ints, offsets: Ints, ending: int, target: OutBy
     for row in range(len(starts)):
         prefetch(data, starts[min(row + LOOK_AHEAD, len(starts) - 1)])
         length = offsets[row + 1] - offsets[row] - (ending >= 0)
-        copy_bytes(target, offsets[row], data, starts[row], length)
+        append_bytes(target, offsets[row], data, starts[row], length)
         if ending >= 0:
             target[offsets[row] + length] = ending

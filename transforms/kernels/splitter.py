@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from beamcount.transforms.errors import UsageError, require_choice
+from beamcount.transforms.kernels.blocks import after_last, recut
 from beamcount.transforms.kernels.jit import Bytes
-from beamcount.transforms.kernels.spans import Spans
+from beamcount.transforms.kernels.spans import Spans, split
 from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import cased, change_case, character_set
+from beamcount.transforms.limits import MAX_TOKEN_BYTES
 
 Refiner = Callable[[bytes], bytes]
 
@@ -39,3 +41,9 @@ class Splitter:
     def refiner(self) -> Refiner:
         """A function of pieces, each ended by LF, that puts CR between the tokens of each."""
         return lambda pieces: change_case(pieces, self.case, self.locale)
+
+
+def cut_at_spaces(text: Text, spaces: bytes, unit_ends: bool) -> Iterator[Spans]:
+    limit = text.limit("text without a space", MAX_TOKEN_BYTES)
+    for block in recut(text.blocks(), after_last(spaces + b"\n"), limit):
+        yield split(block, spaces, line_feeds=unit_ends)

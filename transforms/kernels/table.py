@@ -14,9 +14,11 @@ from beamcount.transforms.kernels.jit import Ids, Ints, OutInts, kernel
 from beamcount.transforms.kernels.joining import join_columns
 from beamcount.transforms.kernels.sorting import group_equal, merge_rows, sort_rows
 from beamcount.transforms.kernels.spans import Spans, Strings, buffers, offsets_from, strings_from
+from beamcount.transforms.limits import MIB
 
 Table: TypeAlias = pa.RecordBatch
 
+TABLE_BYTES = 8 * MIB  # Any runner carries this as one element, and its memory is soon reused.
 _RANK_BYTES = 9  # Seven bits in each, which keeps a ranked key valid UTF-8.
 
 
@@ -28,13 +30,13 @@ def numbers(table: Table) -> dict[str, Ints]:
     return {name: table[name].to_numpy() for name in table.schema.names[1:]}
 
 
-def sorted_slices(keys: Strings, columns: dict[str, Ints], rows: Ids, size: int) -> Iterator[Table]:
-    """The given rows in key order, as tables of about `size` bytes."""
+def sorted_slices(keys: Strings, columns: dict[str, Ints], rows: Ids) -> Iterator[Table]:
+    """The given rows in key order, as tables of about `TABLE_BYTES`."""
     order, spans = sort_rows(keys, rows), Spans.of(keys)
-    step = max(1, size * len(keys) // max(keys.nbytes, 1))
+    step = max(1, TABLE_BYTES * len(keys) // max(keys.nbytes, 1))
     for start in range(0, len(order), step):
         picked = order[start : start + step]
-        taken = {name: column.take(picked) for name, column in columns.items()}
+        taken = {name: column[picked] for name, column in columns.items()}
         yield table_of(spans.strings(picked), **taken)
 
 

@@ -7,14 +7,12 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from beamcount.transforms.kernels.jit import Bytes, Ints, OutIds, OutInts, helper, kernel
-from beamcount.transforms.kernels.machine import count_ones, load8
+from beamcount.transforms.kernels.jit import Bytes, Ints, OutBytes, OutIds, OutInts, helper, kernel
+from beamcount.transforms.kernels.machine import count_ones, leads64, load8, trailing_zeros
 from beamcount.transforms.kernels.spans import (
     CR,
     LF,
     Spans,
-    Strings,
-    buffers,
     count_bytes,
     split,
     view,
@@ -25,7 +23,6 @@ ASCII_SPACES = b" \t\v\f\r"
 WIDE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
-_WIDE_SPACE = re.compile(b"|".join(space.encode() for space in WIDE_SPACES))
 
 # A character set is a flag for each code point below this, and one flag for all the others.
 ASTRAL = 0x10000
@@ -65,7 +62,7 @@ def unstable() -> Bytes:
 @functools.cache
 def untidy() -> Bytes:
     """Characters that `compose` or `replace_wide_spaces` may change."""
-    return unstable() | character_set(WIDE_SPACES, astral=False)
+    return unstable() | _wide_spaces()
 
 
 def compose(text: bytes) -> bytes:
@@ -109,13 +106,21 @@ def cased() -> Bytes:
 
 
 def replace_wide_spaces(text: bytes, replacement: bytes) -> bytes:
-    return _WIDE_SPACE.sub(replacement, text)
+    """Puts the byte `replacement` in place of each of their bytes."""
+    data = view(text).copy()
+    _overwrite(data, _wide_spaces(), ord(replacement))
+    return data.tobytes()
 
 
-def holding(strings: Strings, characters: Bytes) -> OutIds:
-    """The rows whose strings hold a character of the set."""
-    rows = np.empty(len(strings), np.int32)
-    return rows[: _holding(*buffers(strings), characters, bool(characters[:128].any()), rows)]
+@functools.cache
+def _wide_spaces() -> Bytes:
+    return character_set(WIDE_SPACES, astral=False)
+
+
+def holding(spans: Spans, characters: Bytes) -> OutIds:
+    """Which spans hold a character of the set. They must be in the order of their data."""
+    rows = np.empty(spans.size, np.int32)
+    return rows[: _holding(*spans, characters, bool(characters[:128].any()), rows)]
 
 
 def count_code_points(text: bytes) -> int:
@@ -150,27 +155,41 @@ def in_set(data: Bytes, at: int, characters: Bytes) -> bool:
 
 @helper
 def _next_in_set(data: Bytes, at: int, end: int, characters: Bytes, any_ascii: bool) -> int:
-    while at < end:
-        if not any_ascii and load8(data, at) & _HIGH_BITS == 0:
-            at += 8
-        elif in_set(data, at, characters):
-            return at
-        else:
-            at += width(data[at])
+    for window in range(at, end, 64):
+        leads = leads64(data, window, any_ascii)
+        while leads:
+            place = window + trailing_zeros(leads)
+            if place >= end or in_set(data, place, characters):
+                return min(place, end)
+            leads &= leads - 1
     return end
 
 
 @kernel
-def _holding(data: Bytes, offsets: Ints, characters: Bytes, any_ascii: bool, rows: OutIds) -> int:
+def _holding(
+    data: Bytes, starts: Ints, ends: Ints, characters: Bytes, any_ascii: bool, rows: OutIds
+) -> int:
     found = row = 0
-    while True:
-        at = _next_in_set(data, offsets[row], offsets[len(rows)], characters, any_ascii)
-        if at == offsets[len(rows)]:
-            return found
-        while offsets[row] <= at:
+    while row < len(starts):
+        at = _next_in_set(data, starts[row], ends[len(ends) - 1], characters, any_ascii)
+        while row + 16 < len(ends) and ends[np.uint64(row + 16)] <= at:
+            row += 16
+        while row < len(ends) and ends[np.uint64(row)] <= at:
             row += 1
-        rows[found] = row - 1
-        found += 1
+        if row < len(ends) and starts[row] <= at:
+            rows[found] = row
+            found, row = found + 1, row + 1
+    return found
+
+
+@kernel
+def _overwrite(data: OutBytes, characters: Bytes, replacement: int) -> None:
+    at = _next_in_set(data, 0, len(data), characters, False)
+    while at < len(data):
+        end = at + width(data[at])
+        for place in range(at, end):
+            data[place] = replacement
+        at = _next_in_set(data, end, len(data), characters, False)
 
 
 @kernel

@@ -30,8 +30,12 @@ class WordList(Text):
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         return map(join_units, self.entries())
 
+    def index(self) -> Interner:
+        """Shared between threads, so only to be searched."""
+        return _index(self)
+
     def holds(self, strings: Strings) -> NDArray[np.bool_]:
-        return _index(self).find(Spans.of(strings)) >= 0
+        return self.index().find(Spans.of(strings)) >= 0
 
 
 @functools.lru_cache(maxsize=4)

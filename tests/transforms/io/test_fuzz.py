@@ -18,9 +18,9 @@ from beamcount.transforms.io.finding import File
 from beamcount.transforms.io.reading import FileText, Reading
 from beamcount.transforms.io.results import ResultReader
 from beamcount.transforms.kernels.characters import Characters
-from beamcount.transforms.kernels.encoders import Recipe
 from beamcount.transforms.kernels.keywords import Keywords
-from beamcount.transforms.kernels.tally import Tally
+from beamcount.transforms.kernels.recipe import Recipe
+from beamcount.transforms.kernels.tally import start_tally
 from beamcount.transforms.kernels.words import word_splitter
 from tests.pipelines.test_properties import as_records
 from tests.strategies import PIECES
@@ -82,7 +82,9 @@ def read_all(split, pick):
         scope=pick.choice(["line", "paragraph", "document"]),
     )
     recipe = Recipe(pick.choice(SPLITTERS), range(1, pick.choice([2, 4])))
-    tally = Tally(recipe, pick.random() < 0.5, pick.choice([1, 2**30]), lambda table: lambda: table)
+    tally = start_tally(
+        recipe, pick.random() < 0.5, pick.choice([1, 2**30]), lambda table: lambda: table
+    )
     return [*tally.add(FileText((split,), reading, "")), *tally.flush()]
 
 

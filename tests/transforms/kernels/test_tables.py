@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from beamcount.transforms import BeamcountError
 from beamcount.transforms.kernels import interner
-from beamcount.transforms.kernels.encoders import Recipe
 from beamcount.transforms.kernels.interner import Interner
+from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.spans import Spans
 from beamcount.transforms.kernels.table import add_tables, sort_table, table_of
 from beamcount.transforms.kernels.tally import Tally
@@ -72,8 +72,8 @@ def test_sorted_tables_add_up(seed, count, runs):
 
 
 def test_a_tally_counts_past_32_bits():
-    tally = Tally(Recipe(None), False, 2**30, None)
+    tally = Tally(Recipe(None), 2**30)
     assert not list(tally.add(["x"]))
-    tally._cells[0] = 2**32 - 1
+    tally._cells[1] = 2**32 - 1
     assert not list(tally.add(["x", "x"]))
     assert [table.to_pylist() for table in tally.flush()] == [[{"key": "x", "count": 2**32 + 1}]]

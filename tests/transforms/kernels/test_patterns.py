@@ -1,0 +1,31 @@
+import pytest
+
+from beamcount.transforms.kernels.patterns import _INSIDE_A_PIECE, _LinePattern, _PiecePattern
+from beamcount.transforms.kernels.recipe import Recipe
+from beamcount.transforms.kernels.text import ListedText
+from beamcount.transforms.keys import Keys
+from tests.strategies import PIECES
+
+TEXT = ListedText([" ".join(PIECES), "".join(PIECES), "a b\ta.b"])
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"\w+", r"(?i)\b[a-é']+\b", r"#\pL+|\d{1,3}(?:\.\d+)?", r"[\p{Lu}\-]*", "[!-~]+"]
+)
+def test_a_search_of_the_pieces_finds_what_one_of_the_lines_does(pattern):
+    assert _INSIDE_A_PIECE.fullmatch(pattern)
+    by_piece, by_line = (
+        list(Keys(TEXT, Recipe(kind(pattern=pattern)))) for kind in (_PiecePattern, _LinePattern)
+    )
+    assert by_piece == by_line != []
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *["a b", "a\tb", ".", "^a", "a$", "[^a]", "[[:space:]]", "(?x)a", "(?ix)a", r"\s", r"\W"],
+        *[r"\x20", r"\t", r"\A", r"\B", r"\p{Zs}", r"\P{L}", r"\p{Print}", r"\pC"],
+    ],
+)
+def test_a_pattern_that_may_see_a_space_gets_whole_lines(pattern):
+    assert not _INSIDE_A_PIECE.fullmatch(pattern)

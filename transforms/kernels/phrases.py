@@ -1,0 +1,84 @@
+"""Finds the phrases of a list."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from beamcount.transforms.errors import BeamcountError
+from beamcount.transforms.kernels.finders import NO_UNITS, TOKENS, Found, GramFinder
+from beamcount.transforms.kernels.interner import Interner
+from beamcount.transforms.kernels.lexicon import Lexicon
+from beamcount.transforms.kernels.spans import CR, LF, Spans
+from beamcount.transforms.kernels.splitter import Splitter
+from beamcount.transforms.kernels.wordlist import WordList
+from beamcount.transforms.limits import MAX_N
+
+
+class _Phrases(NamedTuple):
+    index: Interner  # The phrases, and after them their other endings. CR is between words.
+    count: int
+    longest: int
+
+
+class PhraseFinder(GramFinder):
+    """Starts from each word, and grows a match leftward while it is the ending of some phrase."""
+
+    def __init__(
+        self,
+        splitter: Splitter,
+        phrases: WordList,
+        stops: Interner | None,
+        units: bool,
+        memory: int,
+    ) -> None:
+        self._phrases = _phrase_index(phrases, splitter, stops)
+        longest = range(self._phrases.longest, self._phrases.longest + 1)
+        super().__init__(splitter, longest, stops, units, memory)
+        self._gap = b"\r"  # Not a space, which a pattern's tokens may hold.
+
+    def _keys_among(self, tokens: Spans, skip: int) -> Found:
+        first_unit, words = self.unit, self._ngrams(tokens, skip, TOKENS).keys
+        self.seen += words.size
+        lasts, matches = np.arange(skip, tokens.size), []
+        candidates = tokens.select(slice(skip, None))
+        for size in range(1, self._phrases.longest + 1):
+            ids = self._phrases.index.find(candidates)
+            alive = np.flatnonzero(ids >= 0)
+            lasts = lasts[alive]
+            whole = lasts[np.flatnonzero(ids[alive] < self._phrases.count)]
+            matches.append((whole - size + 1, whole))
+            lasts = lasts[np.searchsorted(lasts, size) :]
+            candidates = Spans(tokens.data, tokens.starts[lasts - size], tokens.ends[lasts])
+        firsts, lasts = map(np.concatenate, zip(*matches, strict=True))
+        units = NO_UNITS
+        if self._units:
+            order = np.argsort(lasts, kind="stable")
+            firsts, lasts = firsts[order], lasts[order]
+            units = first_unit + np.cumsum(tokens.data[tokens.starts[skip:]] == LF)[lasts - skip]
+        spaced = np.where(tokens.data == CR, np.uint8(ord(" ")), tokens.data)
+        return Found(Spans(spaced, tokens.starts[firsts], tokens.ends[lasts]), units)
+
+
+@functools.lru_cache(maxsize=4)
+def _phrase_index(listed: WordList, splitter: Splitter, stops: Interner | None) -> _Phrases:
+    lexicon = Lexicon(splitter)
+    blocks = (lexicon.tokens(pieces).strings() for pieces in splitter.cut(listed, unit_ends=True))
+    line_feed = pa.array(["\n"], pa.large_string())
+    tokens = Spans.of(pa.concat_arrays([line_feed, *blocks]))
+    data, starts, ends = Spans.of(tokens.strings(ending=b"\r"))
+    is_edge = data[starts] == LF
+    edges = np.flatnonzero(is_edge)
+    barriers = np.cumsum(is_edge | (stops.find(tokens) >= 0 if stops else False))
+    usable = (np.diff(edges) > 1) & (np.diff(barriers[edges]) == 1)
+    sizes, lasts = np.diff(edges)[usable] - 1, edges[1:][usable] - 1
+    if (longest := int(sizes.max(initial=1))) > MAX_N:
+        raise BeamcountError(f"a phrase has {longest} words, and the limit is {MAX_N}")
+    index = Interner()
+    index.add(Spans(data, starts[lasts - sizes + 1], ends[lasts] - 1))
+    count = len(index)
+    for size in range(1, longest):
+        tails = lasts[sizes > size]
+        index.add(Spans(data, starts[tails - size + 1], ends[tails] - 1))
+    return _Phrases(index, count, longest)
