@@ -41,6 +41,8 @@ setup(
             "pyyaml",
             "uv",
         ],
+        "benchmark": ["chdb", "duckdb", "matplotlib", "psutil"],
+        "lint": ["mypy>=2.5,<2.6", "ruff>=0.17,<0.18"],
         "test": ["duckdb", "hypothesis", "pandas", "pytest", "pytest-xdist", "scikit-learn"],
     },
 )

@@ -23,3 +23,11 @@ settings.load_profile("seeded")
 def pipeline():
     """Not yet run: use it in a `with`."""
     return local_pipeline(workers=2)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped:
+        report.outcome, report.longrepr = "failed", f"No test may be skipped: {report.longrepr}"
+    return report

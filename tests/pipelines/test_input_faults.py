@@ -193,7 +193,7 @@ def test_odd_names_in_an_ascii_locale(tmp_path):
         '\ufeff"id";"note"\r\n1;"wet\r\ncold"\r\n;\r\n\r\n2;007\u00a0NA',
         "Field notes, 2026\n\nid, note ,\n1,wet cold,\n2,007 NA,\n",
         "sep=;\rid;note\r1;wet cold\r2;007 NA\r",
-        "note\nwet cold\n\n007 NA\n",
+        "NOTE\nwet cold\n\n007 NA\n",
     ],
 )
 def test_a_column_as_people_save_it(content):
@@ -210,7 +210,7 @@ def test_json_values_stay_text():
 
 
 def test_a_keyword_cell_with_a_line_break_is_one_keyword_but_files_stay_apart():
-    files = {"in1": 'a,"wind\r\npower"\r\n"open', "in2": 'shut",a\n'}
+    files = {"in1": 'sep=,\r\na,"wind\r\npower"\r\n"open', "in2": 'shut",a\n'}
     assert run_job("keywords", files) == [('"open', 1), ("a", 2), ('shut"', 1), ("wind power", 1)]
 
 

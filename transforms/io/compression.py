@@ -37,7 +37,7 @@ _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     ".zst": _zstd,
     ".zstd": _zstd,
 }
-_CORRUPT = (OSError, EOFError, igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError)
+_CORRUPT: Any = (OSError, EOFError, igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError)
 
 
 @functools.lru_cache(maxsize=1024)

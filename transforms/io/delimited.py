@@ -23,6 +23,9 @@ def find_header(head: bytes, field: str, delimiters: str) -> tuple[Layout, int]:
     field = compose(field.encode()).decode()
     rows = [row for delimiter in delimiters for row in _first_rows(text, delimiter)]
     rows.sort(key=lambda row: (row[2], -len(row[0])))
+    if not any(field in row[0] for row in rows):  # Headers get typed in any letter case.
+        named = (name for row in rows for name in row[0] if name.casefold() == field.casefold())
+        field = next(named, field)
     fitting = [row for row in rows if field in row[0]]
     if not fitting:
         names, _, lines = max(rows, key=lambda row: len(row[0]), default=([], "", 1))

@@ -65,9 +65,9 @@ def _read_with_arrow(block: bytes, field: str, rows: int) -> Strings:
 def _read_record(line: str, field: str, errors: str) -> str | None:
     if not line.strip():
         return None
-    record = value = _DECODER.decode(line)
-    if not isinstance(record, dict):
+    if not line.lstrip().startswith("{"):
         raise ValueError("a record must be a JSON object, one to a line")
+    record = value = _DECODER.decode(line)
     for name in [field] if field in record else field.split("."):
         if value is not None:
             if not isinstance(value, dict) or name not in value:

@@ -10,7 +10,7 @@ import threading
 import uuid
 import weakref
 from collections.abc import Iterator
-from typing import Any, BinaryIO, ClassVar
+from typing import IO, Any, ClassVar
 
 from beamcount.transforms.errors import BeamcountError
 from beamcount.transforms.io import storage
@@ -38,7 +38,7 @@ class Workspace:
         self.failure: BeamcountError | None = None
         self.lock = threading.RLock()
         self.cleanup = contextlib.ExitStack()
-        self.spill_files: dict[int, BinaryIO] = {}
+        self.spill_files: dict[int, IO[bytes]] = {}
         self._folder: str | None = None
         if local:  # A job on a cluster may outlive this process.
             weakref.finalize(self, self.cleanup.close)
@@ -89,7 +89,7 @@ class Workspace:
             self._folder = self.cleanup.enter_context(private_folder(tempfile.gettempdir()))
         return tempfile.mkdtemp(dir=self._folder)
 
-    def spill_file(self) -> tuple[int, BinaryIO]:
+    def spill_file(self) -> tuple[int, IO[bytes]]:
         """A file with no name, which not even `kill -9` leaves behind. Each thread has its own."""
         thread = threading.get_ident()
         if thread not in self.spill_files:
@@ -116,6 +116,6 @@ def private_folder(parent: str, prefix: str = ".beamcount-") -> Iterator[str]:
         storage.delete_folder(folder)
 
 
-def _close_quietly(file: BinaryIO) -> None:
+def _close_quietly(file: IO[bytes]) -> None:
     with contextlib.suppress(OSError):  # A full disk has been reported already.
         file.close()

@@ -96,10 +96,10 @@ class Interner:
     def _look_up(self, spans: Spans, *, add: bool) -> OutIds:
         ids = np.empty(spans.size, np.int32)
         work = np.empty(5 * _ROUND, np.int64)
-        done = 0
+        (data, starts, ends), done = spans, 0
         while True:
             table = self._slots, self._text, self._offsets, self._size, self._capacity
-            done, self._size = _look_up(*spans, done, *table, add, work, ids)
+            done, self._size = _look_up(data, starts, ends, done, *table, add, work, ids)
             if done == spans.size:
                 return ids
             self._make_room(spans.select(slice(done, done + _ROUND)))
@@ -179,10 +179,10 @@ def _look_up(
 
         # Short and long keys get a loop each, which spares a branch that no processor can guess.
         short_count = long_count = total = 0
-        for index in range(count):
-            length = stops[index] - begins[index]
+        for turn in range(count):
+            length = stops[turn] - begins[turn]
             total += length
-            shorts[np.uint64(short_count)] = longs[np.uint64(long_count)] = index
+            shorts[np.uint64(short_count)] = longs[np.uint64(long_count)] = turn
             short_count += length <= _SHORT
             long_count += length > _SHORT
         if add and (size + _ROUND > capacity or offsets[size] + total > len(text)):

@@ -1,6 +1,7 @@
 """Joins columns into rows of text. Arrow's cast and join are slow beside the rest of a job."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,7 @@ def join_columns(columns: Sequence[pa.Array | str], rows: int) -> Strings:
         else column.cast(pa.large_string())
         for column in columns
     ]
-    widths = [_widths(part) for part in parts]
+    widths: list[Any] = [_widths(part) for part in parts]
     offsets = offsets_from(sum(widths, np.zeros(rows, np.int64)))
     text, cursors = np.empty(offsets[-1], np.uint8), offsets[:-1].copy()
     for part, width in zip(parts, widths, strict=True):

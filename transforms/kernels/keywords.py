@@ -43,8 +43,12 @@ class Keywords(Splitter):
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         for part in text.parts():
             blocks = part.blocks()
-            if part.name and self.delimiter is None and not self.hadoop:
-                _refuse_other_delimiters(part.name, first := next(blocks, b""))
+            if part.name and not self.hadoop:
+                # Excel reads and writes a first line that names the delimiter.
+                announced = re.escape(f"sep={self.delimiter or ','}".encode())
+                first = re.sub(rb"\A%s[\r\n]" % announced, b"", next(blocks, b""))
+                if self.delimiter is None:
+                    _refuse_other_delimiters(part.name, first)
                 blocks = itertools.chain([first], blocks)
             # A reader knows where no cell is open by what follows a quote: see io/splits.py.
             wraps = part.wraps and not re.match(r"[^\x00-\x7f]|[^\W_]", self.delimiter or "")
@@ -54,7 +58,8 @@ class Keywords(Splitter):
             yield from take_whole(blocks, take, part.limit("a keyword", MAX_TOKEN_BYTES))
 
     def rough_characters(self) -> Bytes:
-        return super().rough_characters() | (0 if self.hadoop else untidy())
+        rough = super().rough_characters()
+        return rough if self.hadoop else rough | untidy()
 
     def refiner(self) -> Refiner:
         change_case = super().refiner()

@@ -53,11 +53,13 @@ class Lexicon:
         rewrite_at = self._rewrite_at[ids]
         if not gap and not rewrite_at.any():
             return pieces
-        rewriting = rough, rewrite_at, self._rewrites, *buffers(self.vocabulary.strings())
+        data, piece_starts, piece_ends = pieces
+        words, offsets = buffers(self.vocabulary.strings())
+        inputs = data, piece_starts, piece_ends, rough, rewrite_at, self._rewrites, words, offsets
         room, count = len(pieces.data) + pieces.size, pieces.size + len(rough)
         while True:
             text, (starts, ends) = np.empty(room, np.uint8), np.empty((2, count), np.int64)
-            found = _lay_out(*pieces, *rewriting, ord(gap or b" "), text, starts, ends)
+            found = _lay_out(*inputs, ord(gap or b" "), text, starts, ends)
             if found >= 0:
                 return Spans(
                     text[: ends[found - 1] + 1 if found else 0], starts[:found], ends[:found]

@@ -17,8 +17,8 @@ from beamcount.transforms.limits import MAX_N
 
 
 class _Phrases(NamedTuple):
-    index: Interner  # The phrases, and after them their other endings. CR is between words.
-    count: int
+    endings: Interner  # The whole phrases come first. CR is between words.
+    whole: int
     longest: int
 
 
@@ -44,10 +44,10 @@ class PhraseFinder(GramFinder):
         lasts, matches = np.arange(skip, tokens.size), []
         candidates = tokens.select(slice(skip, None))
         for size in range(1, self._phrases.longest + 1):
-            ids = self._phrases.index.find(candidates)
+            ids = self._phrases.endings.find(candidates)
             alive = np.flatnonzero(ids >= 0)
             lasts = lasts[alive]
-            whole = lasts[np.flatnonzero(ids[alive] < self._phrases.count)]
+            whole = lasts[np.flatnonzero(ids[alive] < self._phrases.whole)]
             matches.append((whole - size + 1, whole))
             lasts = lasts[np.searchsorted(lasts, size) :]
             candidates = Spans(tokens.data, tokens.starts[lasts - size], tokens.ends[lasts])

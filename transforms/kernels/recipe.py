@@ -30,7 +30,7 @@ class Recipe:
         return GramFinder(self.splitter, self.sizes, self.stop_index(), units, memory)
 
     def stop_index(self) -> Interner | None:
-        return self.stopwords and _token_index(self.stopwords, self.splitter)
+        return None if self.stopwords is None else _token_index(self.stopwords, self.splitter)
 
 
 @functools.lru_cache(maxsize=4)

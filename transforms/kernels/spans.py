@@ -88,8 +88,9 @@ class Spans(NamedTuple):
     def followed_by(self, more: "Spans") -> "Spans":
         if not self.size:
             return more
-        moved = more.data, more.starts + len(self.data), more.ends + len(self.data)
-        return Spans(*map(np.append, self, moved))
+        starts, ends = more.starts + len(self.data), more.ends + len(self.data)
+        data = np.append(self.data, more.data)
+        return Spans(data, np.append(self.starts, starts), np.append(self.ends, ends))
 
     def strings(self, order: Ids | None = None, ending: bytes = b"") -> Strings:
         """Copies the spans, or those that `order` names, each followed by the byte `ending`."""

@@ -82,7 +82,7 @@ def key_at(keys: Strings, row: int) -> bytes:
 
 def stretches(keys: Strings, boundaries: Sequence[bytes]) -> Iterator[tuple[int, int, int]]:
     """Cuts sorted keys at sorted boundaries: (range number, first row, row past the last)."""
-    data, offsets = map(memoryview, buffers(keys))
+    data, offsets = (buffer.data for buffer in buffers(keys))
 
     def key(row: int) -> bytes:
         return bytes(data[offsets[row] : offsets[row + 1]])

@@ -49,7 +49,8 @@ class SpacedWords(Splitter):
         return cut_at_spaces(text, spaces, unit_ends)
 
     def rough_characters(self) -> Bytes:
-        return super().rough_characters() | (0 if self.hadoop else untidy())
+        rough = super().rough_characters()
+        return rough if self.hadoop else rough | untidy()
 
     def refiner(self) -> Refiner:
         change_case = super().refiner()
