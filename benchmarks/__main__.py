@@ -96,7 +96,10 @@ def _shuffled(source: Path) -> dict[str, Timing]:
 
 
 def measure(folder: Path, only: str, rounds: int) -> Results:
-    for case in cases.SMALL + cases.LARGE:  # Small first: that compiles the kernels.
+    for case in cases.SMALL:  # Compiles the kernels.
+        if any(re.search(only, other.name) for other in cases.LARGE if other.query == case.query):
+            race({"command": commands(case, folder, [])["command"]}, folder / "output", 1)
+    for case in cases.LARGE + cases.SMALL:
         if re.search(only, case.name):
             yield case.name, race(commands(case, folder, []), folder / "output", rounds)
     if re.search(only, "start-up"):

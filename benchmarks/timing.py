@@ -18,25 +18,25 @@ Command = Sequence[str | Path]
 
 _SAMPLE_SECONDS = 0.1
 _UNSORTED = ("textbook",)
+_LEADERS = ("command", "clickhouse")
 
 
 class Timing(NamedTuple):
     seconds: float
     megabytes: float  # The peak of the largest process.
     one_core: float  # The share of the time in which at most one core was busy.
-    runs: int = 1
 
 
 def race(commands: dict[str, Command], output: Path, rounds: int) -> dict[str, Timing]:
-    """Medians. What is over twice as slow as both the first command and the best peer runs once."""
+    """Medians. What takes half as long again as both our command and ClickHouse runs once."""
     timings: dict[str, list[Timing]] = {name: [] for name in commands}
     digests = {}
-    for _ in range(rounds):
-        firsts = [runs[0].seconds for runs in timings.values() if runs]
-        peers = [runs[0].seconds for n, runs in timings.items() if runs and n == "clickhouse"]
+    for turn in range(rounds):
         for name, command in commands.items():
-            if firsts and timings[name][0].seconds > 2 * max(firsts[:1] + peers):
-                continue
+            if turn:
+                leaders = [timings[who][0].seconds for who in _LEADERS if who in timings]
+                if leaders and timings[name][0].seconds > 1.5 * max(leaders):
+                    continue
             shutil.rmtree(output, ignore_errors=True)
             output.unlink(missing_ok=True)
             timings[name].append(time_once(command))
@@ -44,12 +44,13 @@ def race(commands: dict[str, Command], output: Path, rounds: int) -> dict[str, T
         if len(set(digests.values())) > 1:
             raise SystemExit(f"the results differ: {digests}")
     return {
-        name: Timing(*map(statistics.median, zip(*runs, strict=True)))._replace(runs=len(runs))
+        name: Timing(*map(statistics.median, zip(*runs, strict=True)))
         for name, runs in timings.items()
     }
 
 
 def time_once(command: Command, environment: dict[str, str] | None = None) -> Timing:
+    Path("/proc/self/clear_refs").write_text("5")  # Or the child would start with our peak.
     with tempfile.TemporaryFile() as log:
         started = time.perf_counter()
         env = os.environ | (environment or {})

@@ -26,8 +26,7 @@ _MAX_OPEN_WINDOWS = 64
 
 
 class Accumulator(Protocol):
-    @property
-    def total(self) -> int: ...
+    total: int
 
     def add(self, source: Any) -> Iterator[Table]: ...
     def flush(self) -> Iterator[Table]: ...

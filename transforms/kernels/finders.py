@@ -18,7 +18,7 @@ TOKENS = range(1, 2)
 NO_UNITS = np.zeros(0, np.int64)
 
 # The most keys that are made at once, which bounds the memory that a wide range of n takes.
-_KEYS_AT_ONCE = 2**20
+_KEYS_AT_ONCE = 2**18
 
 
 class Found(NamedTuple):

@@ -17,7 +17,7 @@ from beamcount.transforms.kernels.table import Table, sorted_slices, table_of
 from beamcount.transforms.limits import MIB
 
 # Past these, sending counts on and starting again costs less than new memory and cache misses.
-_WORTHWHILE_FOR_TOKENS, _WORTHWHILE_FOR_NGRAMS = 400 * MIB, 700 * MIB
+_MOST_FOR_TOKENS, _MOST_FOR_NGRAMS = 400 * MIB, 700 * MIB
 _SORT_BYTES_PER_KEY = 32
 
 # Puts a table out of memory, and gives a function that brings it back.
@@ -25,9 +25,7 @@ Stow = Callable[[Table], Callable[[], Table]]
 
 
 def start_tally(recipe: Recipe, docs: bool, memory: int, stow: Stow) -> "Tally":
-    memory = min(
-        memory, _WORTHWHILE_FOR_TOKENS if recipe.sizes == TOKENS else _WORTHWHILE_FOR_NGRAMS
-    )
+    memory = min(memory, _MOST_FOR_TOKENS if recipe.sizes == TOKENS else _MOST_FOR_NGRAMS)
     if docs:
         return DocsTally(recipe, memory, stow)
     plain_tokens = recipe.sizes == TOKENS and not (recipe.phrases or recipe.only)
@@ -42,14 +40,12 @@ class Tally:
     def __init__(self, recipe: Recipe, memory: int) -> None:
         self._recipe, self._memory = recipe, memory
         self._finder = recipe.finder(units=self._width > 1, memory=memory // 2)
+        self.total = 0  # What `per-million` divides by.
         self._start()
-
-    @property
-    def total(self) -> int:
-        return self._finder.seen
 
     def add(self, source: Any) -> Iterator[Table]:
         for keys, units in self._finder.find(source):
+            self.total = self._finder.seen
             if self._recipe.only:  # The list is the table, and never grows.
                 self._count(self._keys.find(keys), units)
                 continue
@@ -103,7 +99,7 @@ class PieceTally(Tally):
         self._lexicon.credit_tokens(counts)
         if stops := self._recipe.stop_index():
             self._cells[self._keys.find(Spans.of(stops.strings())) + 1] = 0
-        self._finder.seen += int(counts.sum())
+        self.total += int(counts.sum())
         return super().flush()
 
     def _start(self) -> None:
