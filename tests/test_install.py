@@ -32,13 +32,13 @@ def test_run_local_on_a_fresh_checkout(checkout, tmp_path):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_read_only_install_runs_with_no_checkout(source, checkout, tmp_path):
+    checkout = checkout.rename(tmp_path / "repository")  # pip takes brackets for extras.
     run(sys.executable, "-m", "venv", tmp_path / "env")
     pip = tmp_path / "env/bin/python", "-m", "pip", "--quiet"
     if source == "wheel":
         run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ".", cwd=checkout)
         (package,) = tmp_path.glob("beamcount-*.whl")
     else:
-        checkout = checkout.rename(tmp_path / "repository")
         identity = "-c", "user.name=test", "-c", "user.email=test@example.com"
         for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
             run("git", *identity, *step, cwd=checkout)
