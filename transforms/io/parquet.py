@@ -28,7 +28,7 @@ def read_columns(split: splits.Split, columns: list[str]) -> Iterator[pa.RecordB
                 place, sizes = f"row group {group}", parquet.metadata.row_group(group)
                 rows = splits.BLOCK_BYTES * sizes.num_rows // max(sizes.total_byte_size, 1)
                 yield from parquet.iter_batches(min(rows + 1, 2**14), [group], columns, False)
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, ValueError) as error:
             raise BeamcountError(f"{file.name} is not whole Parquet at {place}: {error}") from error
         splits.check_size(file)
 

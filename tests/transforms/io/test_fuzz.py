@@ -8,7 +8,6 @@ import gzip
 import lzma
 import os
 import random
-import time
 
 import pytest
 
@@ -26,7 +25,7 @@ from tests.pipelines.test_properties import as_records
 from tests.strategies import PIECES
 from tests.support import scaled_down
 
-SECONDS = float(os.environ.get("BEAMCOUNT_FUZZ_SECONDS", 0))
+SEEDS = int(os.environ.get("BEAMCOUNT_FUZZ_SEEDS", 100))
 VALUES = ["a b", 'say "hi",\nthen go', "学生 e\u0301", None]
 TEXT = "".join(PIECES).encode()
 SAMPLES = {
@@ -90,8 +89,8 @@ def read_all(split, pick):
 
 @pytest.mark.parametrize("name", SAMPLES | RESULTS)
 def test_damaged_files(name, tmp_path):
-    deadline, outcomes, seed = time.monotonic() + SECONDS, set(), 0
-    while (seed := seed + 1) <= 100 or time.monotonic() < deadline:
+    outcomes = set()
+    for seed in range(SEEDS):
         pick = random.Random(seed)
         size = (tmp_path / name).write_bytes(damaged((SAMPLES | RESULTS)[name], pick))
         split = splits.Split(File(name, str(tmp_path / name), size), 0, size)
