@@ -45,7 +45,9 @@ OPTIONS = [
 ]
 LARGE = [
     *OPTIONS,
-    *(Case(j, j, j, c, peers=_THREE) for c in ("code", "other") for j in ("words", "bigrams")),
+    *(Case(job, job, job, "code", peers=_THREE) for job in ("words", "bigrams")),
+    # DuckDB reads lines as CSV with a byte that they must not hold, and these do hold it.
+    *(Case(job, job, job, "other") for job in ("words", "bigrams")),
     Case("words", "words", "words", "prose", peers=(*_THREE, "hadoop", "textbook", "beam-reader")),
     Case("words, a tenth", "words", "words", "code", "tenth", ()),
     Case("words, 1 worker", "words", "words --workers 1", "code", peers=()),

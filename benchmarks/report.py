@@ -23,7 +23,11 @@ def write(results: Results, folder: Path) -> None:
         for who, timing in timings.items()
         if name not in large | small or who not in ("command", "transforms", *_PEERS)
     ]
-    tables = _comparison(large), _comparison(small), _table(["Case", "Of", "Seconds", "MB"], others)
+    tables = (
+        _comparison(large),
+        _comparison(small),
+        _table(["Case", "Of", "Seconds", "MB, or shuffled per MB"], others),
+    )
     (folder / "figures.md").write_text("\n".join(tables))
     _chart({name: row for name, row in large.items() if "clickhouse" in row}, folder / "chart.svg")
 
