@@ -130,6 +130,13 @@ def test_replacements_are_reported(tmp_path):
     assert b"replaced 3 " in run.stderr
 
 
+def test_looking_for_a_header_reports_no_replacement_twice(tmp_path):
+    write_files(tmp_path, {"a.csv": b'text\n"a\xfe"\n' + b'"b"\n' * 50})
+    with scaled_down():
+        report = words.run(tmp_path / "a.csv", tmp_path / "out", field="text", errors="replace")
+    assert report.replaced == 1
+
+
 @pytest.mark.parametrize("size", [10, len(TEXT) + 10])
 def test_a_file_that_changes_size_fails(size, tmp_path, monkeypatch):
     write_files(tmp_path, {"log": TEXT})

@@ -20,7 +20,7 @@ _SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]?")
 def decode_lines(
     chunks: Iterable[bytes], name: str, offset: int, encoding: str, errors: str, *, keep_bom: bool
 ) -> Iterator[bytes]:
-    """`errors` is "strict", "replace", "java" to replace as Hadoop does, or "keep"."""
+    """`errors` is one of Python's, "java" to replace as Hadoop does, or "keep"."""
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
         chunks = _transcode(chunks, name, encoding, errors)
     ended = True

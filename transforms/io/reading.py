@@ -83,12 +83,14 @@ class SplitReader:
     workspace: str | None = None
     bytes_read: int = 0  # After decompression.
 
-    def lines(self, *, raw: bool = False) -> Iterator[bytes]:
+    def lines(self, *, raw: bool = False, peeking: bool = False) -> Iterator[bytes]:
         file, reading = self.split.file, self.reading
         chunks = splits.read(self.split, functools.partial(Workspace.note_read, self.workspace))
         if compression.extensions(file.name)[1]:
             chunks = compression.decompress(chunks, file.name, splits.BLOCK_BYTES)
         errors = ("keep" if raw else "java") if reading.hadoop else reading.errors
+        if peeking and errors == "replace":  # These bytes are replaced, and counted, when read.
+            errors = "ignore"
         place = file.name, self.split.start
         return decode_lines(
             self._measured(chunks), *place, reading.encoding, errors, keep_bom=reading.keep_bom
@@ -98,7 +100,7 @@ class SplitReader:
         """The first lines of the file."""
         whole = Split(self.split.file, 0, self.split.file.size or 0)
         head = b""
-        for block in SplitReader(whole, self.reading).lines():
+        for block in SplitReader(whole, self.reading).lines(peeking=True):
             if len(head := head + block) >= delimited.HEAD_BYTES:
                 break
         return head
