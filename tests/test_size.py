@@ -113,7 +113,7 @@ def test_a_table_past_two_gigabytes():
     offsets = np.arange(rows + 1) * width
     spans, table = Spans(text.ravel(), offsets[:-1], offsets[1:]), Interner()
     assert np.array_equal(table.add(spans), table.find(spans))
-    counts = sort_table(table_of(table.strings(), count=np.arange(rows)))
+    counts = sort_table(table_of(table.spans(table.ids()).strings(), count=np.arange(rows)))
     assert counts["key"].nbytes > 2**31
     assert np.array_equal(counts["count"], np.arange(rows)[::-1])
     assert pc.all(pc.less(counts["key"][:-1], counts["key"][1:])).as_py()

@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from beamcount.transforms.kernels.interner import Interner
-from beamcount.transforms.kernels.jit import Bytes, Ints, OutInts, kernel
-from beamcount.transforms.kernels.lexicon import Lexicon
+from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutInts, kernel
+from beamcount.transforms.kernels.lexicon import OrderedLexicon
 from beamcount.transforms.kernels.machine import load8
+from beamcount.transforms.kernels.records import MISSING
 from beamcount.transforms.kernels.spans import LF, Spans, split
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.text import Text
@@ -51,7 +52,7 @@ class GramFinder(Finder):
         self, splitter: Splitter, sizes: range, stops: Interner | None, units: bool, memory: int
     ) -> None:
         super().__init__()
-        self._splitter, self._lexicon, self._memory = splitter, Lexicon(splitter), memory
+        self._splitter, self._lexicon, self._memory = splitter, OrderedLexicon(splitter), memory
         self._sizes, self._stops, self._units = sizes, stops, units
         self._gap = b"" if self._sizes == TOKENS else b" "
 
@@ -65,7 +66,7 @@ class GramFinder(Finder):
         for pieces in self._splitter.cut(source, unit_ends=self._units or bool(self._gap)):
             for start in range(0, pieces.size, step):
                 if self._lexicon.nbytes > self._memory:
-                    self._lexicon = Lexicon(self._splitter)
+                    self._lexicon = OrderedLexicon(self._splitter)
                 tokens = self._lexicon.tokens(pieces.select(slice(start, start + step)), self._gap)
                 tokens, skip = recent.followed_by(tokens), recent.size
                 if self._gap and tokens.size:
@@ -83,11 +84,11 @@ class GramFinder(Finder):
         return found
 
     def _ngrams(self, tokens: Spans, skip: int, sizes: range) -> Found:
-        stopped = self._stops.find(tokens) >= 0 if self._stops else np.zeros(tokens.size, np.bool_)
+        stopped = self._stops.find(tokens) if self._stops else np.zeros(0, np.uint32)
         starts, ends = np.empty((2, tokens.size * len(sizes) + 1), np.int64)
         units = np.empty(len(starts) if self._units else 0, np.int64)
         shape = skip, sizes[0], sizes[-1], self.unit
-        count, self.unit = _ngrams(*tokens, stopped.view(np.uint8), *shape, starts, ends, units)
+        count, self.unit = _ngrams(*tokens, stopped, *shape, starts, ends, units)
         return Found(Spans(tokens.data, starts[:count], ends[:count]), units[:count])
 
 
@@ -96,7 +97,7 @@ def _ngrams(
     data: Bytes,
     starts: Ints,
     ends: Ints,
-    stopped: Bytes,
+    stopped: Ids,
     skip: int,
     shortest: int,
     longest: int,
@@ -108,7 +109,7 @@ def _ngrams(
     found = run = 0
     for at in range(len(starts)):
         ends_unit = (load8(data, starts[at]) & 0xFF == LF) & (starts[at] < ends[at])
-        run = 0 if ends_unit | (stopped[at] != 0) else run + 1
+        run = 0 if ends_unit | (len(stopped) > 0 and stopped[at] != MISSING) else run + 1
         if at < skip:
             continue
         for size in range(shortest, longest + 1):

@@ -17,10 +17,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A kernel reads the plain types and may write to the `Out` ones.
 Bytes = Annotated[NDArray[np.uint8], types.Array(types.uint8, 1, "C", readonly=True)]
-Ids = Annotated[NDArray[np.int32], types.Array(types.int32, 1, "C", readonly=True)]
+Ids = Annotated[NDArray[np.uint32], types.Array(types.uint32, 1, "C", readonly=True)]
 Ints = Annotated[NDArray[np.int64], types.Array(types.int64, 1, "C", readonly=True)]
 OutBytes = Annotated[NDArray[np.uint8], types.uint8[::1]]
-OutIds = Annotated[NDArray[np.int32], types.int32[::1]]
+OutIds = Annotated[NDArray[np.uint32], types.uint32[::1]]
 OutInts = Annotated[NDArray[np.int64], types.int64[::1]]
 
 _SCALARS = {int: types.int64, bool: types.boolean}

@@ -1,90 +1,130 @@
 """Refines each distinct piece of a text once, and remembers its tokens."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from beamcount.transforms.kernels.interner import Interner
-from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, kernel
-from beamcount.transforms.kernels.machine import append_bytes
-from beamcount.transforms.kernels.spans import Spans, buffers, enlarged, split
+from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
+from beamcount.transforms.kernels.machine import append_bytes, signed, write8
+from beamcount.transforms.kernels.records import TEXT, ask_for, cell_of, length_of
+from beamcount.transforms.kernels.spans import Spans, enlarged, split
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.unicode import holding
 
-_END = 0  # The id of LF, which ends each piece's tokens.
+_END = TEXT  # The id of LF, which is the first record and ends each piece's tokens.
 
 
-class Lexicon:
+class _Rewritten(NamedTuple):
+    """Pieces that are not their own token, and where their tokens start in `_rewrites`."""
+
+    pieces: Ids
+    starts: Ints
+
+
+class _Lexicon:
     """Pieces and their tokens, in one vocabulary."""
 
-    def __init__(self, splitter: Splitter) -> None:
-        self.vocabulary = Interner()
+    def __init__(self, splitter: Splitter, expected_bytes: int = 0) -> None:
+        self.vocabulary = Interner(1, expected_bytes)
         self._rough_characters = splitter.rough_characters()
         self._refine = splitter.refiner()
         self.vocabulary.add(split(b"\n", b"", line_feeds=True))
-        self._examined = 1
-
-        # For each piece, 0 if it is its own token, or else where its tokens are in `_rewrites`.
-        self._rewrite_at = np.zeros(1, np.int32)
-        self._rewrites = np.zeros(1, np.int32)
+        self._examined = self.vocabulary.end
+        self._rewrites = np.zeros(1, np.uint32)
         self._rewrites_size = 1
 
-    @property
-    def nbytes(self) -> int:
-        return self.vocabulary.table_bytes + self.vocabulary.text_bytes + self.rewrite_bytes
-
-    @property
-    def rewrite_bytes(self) -> int:
-        return 4 * (len(self.vocabulary) + self._rewrites_size)
-
-    def add(self, pieces: Spans) -> Ids:
-        ids = self.vocabulary.add(pieces)
-        self._examine_new_pieces()
-        return ids
-
-    def credit_tokens(self, counts: OutInts) -> None:
-        """Turns the count of each piece into the count of each token, in place."""
-        pieces = np.flatnonzero(self._rewrite_at[: self._examined])
-        moving, counts[pieces] = counts[pieces], 0
-        _credit(self._rewrite_at[pieces], moving, self._rewrites, counts)
-
-    def tokens(self, pieces: Spans, gap: bytes = b"") -> Spans:
-        """The tokens of these pieces in order. With `gap`, just that byte lies between them."""
-        rough = holding(pieces, self._rough_characters)
-        ids = self.add(pieces.select(rough))
-        rewrite_at = self._rewrite_at[ids]
-        if not gap and not rewrite_at.any():
-            return pieces
-        data, piece_starts, piece_ends = pieces
-        words, offsets = buffers(self.vocabulary.strings())
-        inputs = data, piece_starts, piece_ends, rough, rewrite_at, self._rewrites, words, offsets
-        room, count = len(pieces.data) + pieces.size, pieces.size + len(rough)
-        while True:
-            text, (starts, ends) = np.empty(room, np.uint8), np.empty((2, count), np.int64)
-            found = _lay_out(*inputs, ord(gap or b" "), text, starts, ends)
-            if found >= 0:
-                return Spans(
-                    text[: ends[found - 1] + 1 if found else 0], starts[:found], ends[:found]
-                )
-            room, count = 2 * room, 2 * count
-
-    def _examine_new_pieces(self) -> None:
-        first, new = self._examined, Spans.of(self.vocabulary.strings()[self._examined :])
-        self._examined = len(self.vocabulary)
-        self._rewrite_at = enlarged(self._rewrite_at, self._examined)
-        rough = holding(new, self._rough_characters)
+    def _examine_new_pieces(self) -> _Rewritten | None:
+        new, self._examined = self.vocabulary.ids(self._examined), self.vocabulary.end
+        spans = self.vocabulary.spans(new)
+        rough = holding(spans, self._rough_characters)
         if not len(rough):
-            return
-        pieces = new.select(rough).joined(b"\n")
+            return None
+        pieces = spans.select(rough).joined(b"\n")
         if (refined := self._refine(pieces)) == pieces:
-            return
+            return None
         tokens = self.vocabulary.add(split(refined, b"\r", line_feeds=True))
         ends = np.flatnonzero(tokens == _END)
         starts = np.append(0, ends[:-1] + 1)
-        changed = (ends - starts != 1) | (tokens[starts] != first + rough)
+        changed = np.flatnonzero((ends - starts != 1) | (tokens[starts] != new[rough]))
         at = self._rewrites_size
         self._rewrites_size += len(tokens)
         self._rewrites = enlarged(self._rewrites, self._rewrites_size)
         self._rewrites[at : self._rewrites_size] = tokens
-        self._rewrite_at[first + rough[changed]] = at + starts[changed]
+        return _Rewritten(new[rough[changed]], at + starts[changed])
+
+
+class CountingLexicon(_Lexicon):
+    """Counts pieces, and credits their tokens at the end: one look-up for each word."""
+
+    def __init__(self, splitter: Splitter, expected_bytes: int) -> None:
+        super().__init__(splitter, expected_bytes)
+        self._rewritten: list[_Rewritten] = []
+        self._rewritten_bytes = 0
+
+    @property
+    def rewrite_bytes(self) -> int:
+        return 4 * self._rewrites_size + self._rewritten_bytes
+
+    def count(self, pieces: Spans) -> None:
+        self.vocabulary.count(pieces)
+        if rewritten := self._examine_new_pieces():
+            self._rewritten.append(rewritten)
+            self._rewritten_bytes += rewritten.pieces.nbytes + rewritten.starts.nbytes
+
+    def credit_tokens(self) -> None:
+        """Turns the count of each piece into the count of each token."""
+        if self._rewritten:
+            pieces, starts = map(np.concatenate, zip(*self._rewritten, strict=True))
+            counts = self.vocabulary.cells()
+            moving, counts[pieces] = counts[pieces], 0
+            _credit(starts, moving, self._rewrites, self.vocabulary.data)
+
+
+class OrderedLexicon(_Lexicon):
+    """Gives tokens in order. It keeps only rough pieces, each with its `_Rewritten.start` or 0."""
+
+    @property
+    def nbytes(self) -> int:
+        return self.vocabulary.nbytes + 4 * self._rewrites_size
+
+    def tokens(self, pieces: Spans, gap: bytes = b"") -> Spans:
+        """With `gap`, just that byte lies between the tokens."""
+        rough = holding(pieces, self._rough_characters)
+        ids = self.vocabulary.add(pieces.select(rough))
+        if rewritten := self._examine_new_pieces():
+            self.vocabulary.cells()[rewritten.pieces] = rewritten.starts
+        rewrite_at = self.vocabulary.cells()[ids]
+        changed = np.flatnonzero(rewrite_at)
+        if not gap and not len(changed):
+            return pieces
+        rewrites = rough[changed], rewrite_at[changed], self._rewrites, self.vocabulary.data
+        more, more_bytes = _measure(*rewrites[1:])
+        count = pieces.size - len(changed) + more
+        text = np.empty(len(pieces.data) + more_bytes + count, np.uint8)
+        starts, ends = np.empty((2, count), np.int64)
+        inputs = (*pieces, *rewrites)
+        size = _lay_out(*inputs, ord(gap or b" "), text, starts, ends)
+        return Spans(text[:size], starts, ends)
+
+
+@kernel
+def _measure(rewrite_at: Ints, rewrites: Ids, records: Bytes) -> tuple[int, int]:
+    """The number of tokens in these rewrites, and their bytes."""
+    count = size = 0
+    for piece in range(len(rewrite_at)):
+        at = np.uint64(rewrite_at[piece])
+        while rewrites[at] != _END:
+            count, size = count + 1, size + length_of(records, rewrites[at])
+            at += np.uint64(1)
+    return count, size
+
+
+@helper
+def _append(text: OutBytes, size: int, data: Bytes, start: int, length: int, gap: int) -> int:
+    append_bytes(text, size, data, start, length)
+    text[np.uint64(size + length)] = gap
+    return size + length + 1
 
 
 @kernel
@@ -92,44 +132,37 @@ def _lay_out(
     data: Bytes,
     starts: Ints,
     ends: Ints,
-    rough: Ids,
-    rewrite_at: Ids,
+    changed: Ids,
+    rewrite_at: Ints,
     rewrites: Ids,
-    words: Bytes,
-    offsets: Ints,
+    records: Bytes,
     gap: int,
     text: OutBytes,
     new_starts: OutInts,
     new_ends: OutInts,
 ) -> int:
-    """Gives the number of tokens, or -1 if there is no room for them."""
-    found = size = turn = 0
-    for row in range(len(starts)):
-        at = 0
-        if turn < len(rough) and rough[np.uint64(turn)] == row:
-            at, turn = rewrite_at[np.uint64(turn)], turn + 1
-        while at == 0 or rewrites[np.uint32(at)] != _END:
-            source, start, end = data, starts[row], ends[row]
-            if at:
-                token = np.uint32(rewrites[np.uint32(at)])
-                source, start, end = words, offsets[token], offsets[token + np.uint32(1)]
-            if found == len(new_starts) or size + end - start >= len(text):
-                return -1
-            append_bytes(text, size, source, start, end - start)
+    found = size = done = 0
+    for turn in range(len(changed) + 1):
+        stop = signed(changed[turn]) if turn < len(changed) else len(starts)
+        for row in range(done, stop):
+            start, end = starts[np.uint64(row)], ends[np.uint64(row)]
             new_starts[np.uint64(found)], new_ends[np.uint64(found)] = size, size + end - start
-            size += end - start + 1
-            text[np.uint64(size - 1)] = gap
-            found += 1
-            if at == 0:
-                break
+            found, size = found + 1, _append(text, size, data, start, end - start, gap)
+        done, at = stop + 1, rewrite_at[turn] if turn < len(changed) else 0
+        while at and rewrites[np.uint64(at)] != _END:
+            token = rewrites[np.uint64(at)]
+            length = length_of(records, token)
+            new_starts[np.uint64(found)], new_ends[np.uint64(found)] = size, size + length
+            found, size = found + 1, _append(text, size, records, token + TEXT, length, gap)
             at += 1
-    return found
+    return size
 
 
 @kernel
-def _credit(rewrite_at: Ids, moving: Ints, rewrites: Ids, counts: OutInts) -> None:
+def _credit(rewrite_at: Ints, moving: Ints, rewrites: Ids, records: OutBytes) -> None:
     for piece in range(len(moving)):
         at = rewrite_at[piece]
         while rewrites[at] != _END:
-            counts[rewrites[at]] += moving[piece]
+            ask_for(records, rewrites, at)
+            write8(records, rewrites[at], cell_of(records, rewrites[at], 0) + moving[piece])
             at += 1

@@ -12,7 +12,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_I8, _I32, _I64, _I128 = (ir.IntType(bits) for bits in (8, 32, 64, 128))
+_I8, _I32, _I64 = (ir.IntType(bits) for bits in (8, 32, 64))
+
+# Each ends in a byte from 1 to 11, so no word of UTF-8 cancels one and wipes out a product.
+_SALTS = [0x9E377901, 0x85EBCA03, 0xC2B2AE05, 0x27D4EB07]
+_SALTS += [0x56566709, 0x7FEB350B, 0xB46CA605, 0x6C1B3C03]
 
 
 def _instruction(emit: Callable[..., Any]) -> Callable[..., int]:
@@ -47,20 +51,22 @@ def _check_bounds(builder: Any, array: Any, start: Any, count: Any) -> None:
 def _load(builder: Any, data: Any, at: Any, kind: Any, width: int) -> Any:
     """Loads `width` bytes. Those past the end read as zero, so no buffer needs padding."""
     _check_bounds(builder, data, at, _I64(0))
-    source = builder.gep(data.data, [at])
-    left = builder.sub(data.nitems, at)
-    value, tail = cgutils.alloca_once(builder, kind), cgutils.alloca_once(builder, kind)
-    with builder.if_else(builder.icmp_signed(">=", left, _I64(width)), likely=True) as (
-        whole,
-        part,
-    ):
-        with whole:
-            builder.store(builder.load(builder.bitcast(source, kind.as_pointer()), align=1), value)
-        with part:
-            builder.store(kind(None), tail)
-            cgutils.raw_memcpy(builder, tail, source, left, 1)
-            builder.store(builder.load(tail), value)
-    return builder.load(value)
+    source, left = builder.gep(data.data, [at]), builder.sub(data.nitems, at)
+    with builder.goto_entry_block():
+        tail = builder.alloca(kind)
+    usual = builder.block
+    with builder.if_then(builder.icmp_signed("<", left, _I64(width)), likely=False):
+        builder.store(kind(None), tail)
+        copy = builder.bitcast(tail, _I8.as_pointer())
+        with cgutils.for_range(builder, left) as loop:
+            # Atomic, or LLVM would call memcpy, and any call costs the caller its registers.
+            byte = builder.load_atomic(builder.gep(source, [loop.index]), "monotonic", 1)
+            builder.store(byte, builder.gep(copy, [loop.index]))
+        rare = builder.block
+    pointer = builder.phi(source.type)
+    pointer.add_incoming(source, usual)
+    pointer.add_incoming(copy, rare)
+    return builder.load(builder.bitcast(pointer, kind.as_pointer()), align=1)
 
 
 @_instruction
@@ -103,27 +109,57 @@ def common32(builder: Any, left: Any, left_at: Any, right: Any, right_at: Any) -
 
 
 @_instruction
-def match_pairs(builder: Any, words: Any, at: Any, *masks_and_values: Any) -> Any:
-    """Tests the four pairs of words from `at`, given (mask, value) for a first and a second word.
+def digest32(builder: Any, data: Any, at: Any, count: Any) -> Any:
+    """Hashes up to 32 bytes, as UMAC's NH does: a sum of products of salted 32-bit words."""
+    vector, words, pairs = ir.VectorType(_I8, 32), ir.VectorType(_I32, 8), ir.VectorType(_I64, 4)
+    count = builder.select(builder.icmp_signed("<", count, _I64(32)), count, _I64(32))
+    wanted = builder.icmp_signed("<", vector(list(range(32))), _repeated(builder, count, vector))
+    window = builder.select(wanted, _load(builder, data, at, vector, 32), vector(None))
+    salted = builder.bitcast(builder.add(builder.bitcast(window, words), words(_SALTS)), pairs)
+    low, high = builder.and_(salted, pairs([2**32 - 1] * 4)), builder.lshr(salted, pairs([32] * 4))
+    kind = ir.FunctionType(_I64, [pairs])
+    total = cgutils.get_or_insert_function(builder.module, kind, "llvm.vector.reduce.add.v4i64")
+    return builder.call(total, [builder.mul(low, high)])
 
-    Sets bit 0, 2, 4 or 6 for each pair in which both words, once masked, have their values.
-    """
-    _check_bounds(builder, words, at, _I64(8))
-    line, pair = ir.VectorType(_I64, 8), ir.VectorType(_I64, 2)
-    loaded = builder.load(
-        builder.bitcast(builder.gep(words.data, [at]), line.as_pointer()), align=8
-    )
 
-    def repeated(first: Any, second: Any) -> Any:
-        two = builder.insert_element(
-            builder.insert_element(pair(None), first, _I32(0)), second, _I32(1)
-        )
-        return builder.shuffle_vector(two, two, ir.VectorType(_I32, 8)([0, 1] * 4))
+@_instruction
+def match_eight(builder: Any, words: Any, at: Any, wanted: Any) -> Any:
+    """A bit for each of the eight 32-bit words from `at`, set if it is `wanted`."""
+    vector = ir.VectorType(_I32, 8)
+    loaded = builder.load(_pointer(builder, words, at, vector, 8), align=4)
+    equal = builder.icmp_unsigned("==", loaded, _repeated(builder, wanted, vector))
+    return builder.zext(builder.bitcast(equal, _I8), _I64)
 
-    masked = builder.and_(loaded, repeated(*masks_and_values[0::2]))
-    equal = builder.icmp_unsigned("==", masked, repeated(*masks_and_values[1::2]))
-    bits = builder.zext(builder.bitcast(equal, _I8), _I64)
-    return builder.and_(builder.and_(bits, builder.lshr(bits, _I64(1))), _I64(0x55))
+
+def _repeated(builder: Any, value: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(None), builder.trunc(value, vector.element), _I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, vector.count)(None))
+
+
+def _pointer(builder: Any, array: Any, at: Any, kind: Any, items: int) -> Any:
+    _check_bounds(builder, array, at, _I64(items))
+    return builder.bitcast(builder.gep(array.data, [at]), kind.as_pointer())
+
+
+@_instruction
+def read4(builder: Any, data: Any, at: Any) -> Any:
+    return builder.zext(builder.load(_pointer(builder, data, at, _I32, 4), align=1), _I64)
+
+
+@_instruction
+def read8(builder: Any, data: Any, at: Any) -> Any:
+    """Unlike `load8`, this needs all eight bytes to be there."""
+    return builder.load(_pointer(builder, data, at, _I64, 8), align=1)
+
+
+@_instruction
+def write4(builder: Any, data: Any, at: Any, value: Any) -> None:
+    builder.store(builder.trunc(value, _I32), _pointer(builder, data, at, _I32, 4), align=1)
+
+
+@_instruction
+def write8(builder: Any, data: Any, at: Any, value: Any) -> None:
+    builder.store(value, _pointer(builder, data, at, _I64, 8), align=1)
 
 
 def byte_set(members: bytes) -> int:
@@ -167,10 +203,15 @@ def prefetch(builder: Any, array: Any, index: Any) -> None:
 
 
 @_instruction
-def folded_product(builder: Any, left: Any, right: Any) -> Any:
-    """The two halves of the 128-bit product, XORed: a hash's mixing step."""
-    product = builder.mul(builder.zext(left, _I128), builder.zext(right, _I128))
-    return builder.trunc(builder.xor(product, builder.lshr(product, _I128(64))), _I64)
+def signed(builder: Any, value: Any) -> Any:
+    """Numba would mix an unsigned and a signed integer into a float."""
+    return value
+
+
+@_instruction
+def wrapping_sum(builder: Any, left: Any, right: Any) -> Any:
+    """With `+`, the compiler may assume that a sum never overflows."""
+    return builder.add(left, right)
 
 
 @_instruction

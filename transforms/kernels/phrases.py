@@ -9,7 +9,8 @@ import pyarrow as pa
 from beamcount.transforms.errors import BeamcountError
 from beamcount.transforms.kernels.finders import NO_UNITS, TOKENS, Found, GramFinder
 from beamcount.transforms.kernels.interner import Interner
-from beamcount.transforms.kernels.lexicon import Lexicon
+from beamcount.transforms.kernels.lexicon import OrderedLexicon
+from beamcount.transforms.kernels.records import MISSING
 from beamcount.transforms.kernels.spans import CR, LF, Spans
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.wordlist import WordList
@@ -18,7 +19,7 @@ from beamcount.transforms.limits import MAX_N
 
 class _Phrases(NamedTuple):
     endings: Interner  # The whole phrases come first. CR is between words.
-    whole: int
+    whole: int  # Their ids are below this.
     longest: int
 
 
@@ -45,7 +46,7 @@ class PhraseFinder(GramFinder):
         candidates = tokens.select(slice(skip, None))
         for size in range(1, self._phrases.longest + 1):
             ids = self._phrases.endings.find(candidates)
-            alive = np.flatnonzero(ids >= 0)
+            alive = np.flatnonzero(ids != MISSING)
             lasts = lasts[alive]
             whole = lasts[np.flatnonzero(ids[alive] < self._phrases.whole)]
             matches.append((whole - size + 1, whole))
@@ -63,22 +64,22 @@ class PhraseFinder(GramFinder):
 
 @functools.lru_cache(maxsize=4)
 def _phrase_index(listed: WordList, splitter: Splitter, stops: Interner | None) -> _Phrases:
-    lexicon = Lexicon(splitter)
+    lexicon = OrderedLexicon(splitter)
     blocks = (lexicon.tokens(pieces).strings() for pieces in splitter.cut(listed, unit_ends=True))
     line_feed = pa.array(["\n"], pa.large_string())
     tokens = Spans.of(pa.concat_arrays([line_feed, *blocks]))
     data, starts, ends = Spans.of(tokens.strings(ending=b"\r"))
     is_edge = data[starts] == LF
     edges = np.flatnonzero(is_edge)
-    barriers = np.cumsum(is_edge | (stops.find(tokens) >= 0 if stops else False))
+    barriers = np.cumsum(is_edge | (stops.find(tokens) != MISSING if stops else False))
     usable = (np.diff(edges) > 1) & (np.diff(barriers[edges]) == 1)
     sizes, lasts = np.diff(edges)[usable] - 1, edges[1:][usable] - 1
     if (longest := int(sizes.max(initial=1))) > MAX_N:
         raise BeamcountError(f"a phrase has {longest} words, and the limit is {MAX_N}")
     index = Interner()
     index.add(Spans(data, starts[lasts - sizes + 1], ends[lasts] - 1))
-    count = len(index)
+    whole = index.end
     for size in range(1, longest):
         tails = lasts[sizes > size]
         index.add(Spans(data, starts[tails - size + 1], ends[tails] - 1))
-    return _Phrases(index, count, longest)
+    return _Phrases(index, whole, longest)

@@ -13,7 +13,7 @@ from icu4py.breakers import WordBreaker
 
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
-from beamcount.transforms.kernels.spans import CR, LF, Spans, buffers, enlarged, split, view
+from beamcount.transforms.kernels.spans import CR, LF, buffers, enlarged, split, view
 from beamcount.transforms.kernels.unicode import character_set, in_set, width
 
 # What becomes of the text that a byte of a shape stands for.
@@ -32,8 +32,9 @@ def plain_letters() -> Bytes:
 class Segmenter:
     def __init__(self, locale: str | None) -> None:
         self._locale = locale or "root"
-        self._shapes = Interner()
-        self._fates = np.zeros(0, np.uint8)  # One for each byte of `_shapes`.
+        self._shapes = Interner()  # Each with the place of its first byte's fate.
+        self._fates = np.zeros(0, np.uint8)
+        self._fates_size = 0
 
     def words(self, pieces: bytes) -> bytes:
         """Keeps the segments that have a letter or digit, and puts CR before each."""
@@ -41,26 +42,27 @@ class Segmenter:
         shaped, sources = np.empty(len(data), np.uint8), np.empty(len(data) + 1, np.int64)
         size = _shape(data, plain_letters(), shaped, sources)
         shapes = split(shaped[:size].tobytes(), b"", line_feeds=True)
-        known = len(self._shapes)
+        known = self._shapes.end
         ids = self._shapes.add(shapes)
-        self._learn(known)
+        self._learn(self._shapes.ids(known))
         words = np.empty(2 * len(data), np.uint8)
-        offsets = buffers(self._shapes.strings())[1]
-        return words[: _apply(data, sources, ids, offsets, self._fates, words)].tobytes()
+        fates = self._fates, self._shapes.cells()[ids], shapes.lengths
+        return words[: _apply(data, sources, *fates, words)].tobytes()
 
-    def _learn(self, known: int) -> None:
-        new = Spans.of(self._shapes.strings()[known:])
-        if not new.size:
+    def _learn(self, ids: Ids) -> None:
+        if not len(ids):
             return
-        text = new.joined(b"\n")
-        segments = pa.array(list(WordBreaker(text.decode(), self._locale)), pa.large_string())
+        text, starts = buffers(self._shapes.spans(ids).strings(ending=b"\n"))
+        found = WordBreaker(text.tobytes().decode(), self._locale)
+        segments = pa.array(list(found), pa.large_string())
         kept = pc.match_substring_regex(segments, r"[\pL\pN]").to_numpy(zero_copy_only=False)
         offsets = buffers(segments)[1]
         fates = np.repeat(kept.view(np.uint8), np.diff(offsets))
         fates[offsets[:-1][kept]] = _START_WORD
-        endings = np.cumsum(new.ends - new.starts + 1) - 1
-        self._fates = enlarged(self._fates, new.ends[-1])
-        self._fates[new.starts[0] : new.ends[-1]] = np.delete(fates, endings)
+        at, self._fates_size = self._fates_size, self._fates_size + len(fates)
+        self._fates = enlarged(self._fates, self._fates_size)
+        self._fates[at : self._fates_size] = fates
+        self._shapes.cells()[ids] = at + starts[:-1]
 
 
 @helper
@@ -86,11 +88,11 @@ def _shape(data: Bytes, letters: Bytes, shaped: OutBytes, sources: OutInts) -> i
 
 @kernel
 def _apply(
-    data: Bytes, sources: Ints, shapes: Ids, offsets: Ints, fates: Bytes, words: OutBytes
+    data: Bytes, sources: Ints, fates: Bytes, firsts: Ints, lengths: Ints, words: OutBytes
 ) -> int:
     size = at = 0
-    for shape in range(len(shapes)):
-        for place in range(offsets[shapes[shape]], offsets[shapes[shape] + 1]):
+    for shape in range(len(firsts)):
+        for place in range(firsts[shape], firsts[shape] + lengths[shape]):
             if fates[place] == _START_WORD:
                 words[size] = CR
                 size += 1

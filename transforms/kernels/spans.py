@@ -76,6 +76,10 @@ class Spans(NamedTuple):
     def size(self) -> int:
         return len(self.starts)
 
+    @property
+    def lengths(self) -> Ints:
+        return self.ends - self.starts
+
     def select(self, which: slice | NDArray[Any]) -> "Spans":
         return Spans(self.data, self.starts[which], self.ends[which])
 
@@ -94,7 +98,7 @@ class Spans(NamedTuple):
 
     def strings(self, order: Ids | None = None, ending: bytes = b"") -> Strings:
         """Copies the spans, or those that `order` names, each followed by the byte `ending`."""
-        order = np.arange(self.size, dtype=np.int32) if order is None else order
+        order = np.arange(self.size, dtype=np.uint32) if order is None else order
         starts, offsets = np.empty(len(order), np.int64), np.zeros(len(order) + 1, np.int64)
         _measure(self.starts, self.ends, order, len(ending), starts, offsets)
         data = np.empty(offsets[-1], np.uint8)

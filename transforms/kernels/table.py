@@ -10,10 +10,21 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from beamcount.transforms.errors import BeamcountError
-from beamcount.transforms.kernels.jit import Ids, Ints, OutInts, kernel
+from beamcount.transforms.kernels.interner import Interner
+from beamcount.transforms.kernels.jit import (
+    Bytes,
+    Ids,
+    Ints,
+    OutBytes,
+    OutIds,
+    OutInts,
+    kernel,
+)
 from beamcount.transforms.kernels.joining import join_columns
-from beamcount.transforms.kernels.sorting import group_equal, merge_rows, sort_rows
-from beamcount.transforms.kernels.spans import Spans, Strings, buffers, offsets_from, strings_from
+from beamcount.transforms.kernels.machine import append_bytes, wrapping_sum, write8
+from beamcount.transforms.kernels.records import CELL, Records, cell_of
+from beamcount.transforms.kernels.sorting import sort_ids
+from beamcount.transforms.kernels.spans import Spans, Strings, buffers, compare, strings_from
 from beamcount.transforms.limits import MIB
 
 Table: TypeAlias = pa.RecordBatch
@@ -30,26 +41,39 @@ def numbers(table: Table) -> dict[str, Ints]:
     return {name: table[name].to_numpy() for name in table.schema.names[1:]}
 
 
-def sorted_slices(keys: Strings, columns: dict[str, Ints], rows: Ids) -> Iterator[Table]:
-    """The given rows in key order, as tables of about `TABLE_BYTES`."""
-    order, spans = sort_rows(keys, rows), Spans.of(keys)
-    step = max(1, TABLE_BYTES * len(keys) // max(keys.nbytes, 1))
-    for start in range(0, len(order), step):
-        picked = order[start : start + step]
-        taken = {name: column[picked] for name, column in columns.items()}
-        yield table_of(spans.strings(picked), **taken)
+def sorted_tables(
+    records: Records, ids: OutIds, columns: Sequence[str], most_bytes: int | None = None
+) -> Iterator[Table]:
+    """These records in key order, with their first cells as `columns`, a table at a time."""
+    sort_ids(records, ids)
+    for keys, cells in records.copy_out(ids, len(columns), most_bytes or TABLE_BYTES):
+        yield table_of(keys, **dict(zip(columns, cells, strict=True)))
 
 
 def sort_table(table: Table) -> Table:
     """One row for each distinct key, in order."""
-    return _sum_equal(table, sort_rows(table["key"], np.arange(len(table), dtype=np.int32)))
+    columns = numbers(table)
+    keys = Interner(len(columns), table.nbytes + 4 * len(table))
+    ids = keys.add(Spans.of(table["key"]))
+    for column, values in enumerate(columns.values()):
+        _require_fit(_add_to_cells(values, ids, column, keys.data))
+    return next(sorted_tables(keys, keys.ids(), list(columns), 2 * keys.end), table)
 
 
 def add_tables(tables: Sequence[Table]) -> Table:
-    """Adds tables that are each in key order."""
-    whole = pa.concat_batches(tables)
-    edges = offsets_from(np.array([len(table) for table in tables]))
-    return _sum_equal(whole, merge_rows(whole["key"], edges))
+    """Adds tables that each have distinct keys, in order."""
+    if len(tables) == 1:
+        return tables[0]
+    left, right = add_tables(tables[: len(tables) // 2]), add_tables(tables[len(tables) // 2 :])
+    text = np.empty(left["key"].nbytes + right["key"].nbytes, np.uint8)
+    offsets = np.empty(len(left) + len(right) + 1, np.int64)
+    places = np.empty(len(left) + 1, np.uint32), np.empty(len(right) + 1, np.uint32)
+    rows = _merge(*buffers(left["key"]), *buffers(right["key"]), text, offsets, *places)
+    sums = {name: np.zeros(rows, np.int64) for name in left.schema.names[1:]}
+    for table, rows_in_sum in zip((left, right), places, strict=True):
+        for name, values in numbers(table).items():
+            _require_fit(_add_to_rows(values, rows_in_sum, sums[name]))
+    return table_of(strings_from(text[: offsets[rows]], offsets[: rows + 1]), **sums)
 
 
 def most_frequent(table: Table, limit: int) -> Table:
@@ -94,22 +118,55 @@ def stretches(keys: Strings, boundaries: Sequence[bytes]) -> Iterator[tuple[int,
             yield number, start, stop
 
 
-def _sum_equal(table: Table, order: Ids) -> Table:
-    groups, examples = group_equal(table["key"], order)
-    sums = {}
-    for name, column in numbers(table).items():
-        sums[name] = np.zeros(len(examples), np.int64)
-        if not _add_by_group(column, groups, sums[name]):
-            raise BeamcountError("a count is negative, or does not fit in 64 bits")
-    return table_of(Spans.of(table["key"]).strings(examples), **sums)
+def _require_fit(signs: int) -> None:
+    if signs < 0:
+        raise BeamcountError("a count is negative, or does not fit in 64 bits")
 
 
 @kernel
-def _add_by_group(values: Ints, groups: Ids, sums: OutInts) -> bool:
+def _add_to_cells(values: Ints, ids: Ids, column: int, records: OutBytes) -> int:
     signs = 0
     for row in range(len(values)):
-        # Unsigned, since a compiler may assume that signed sums never wrap.
-        total = np.int64(np.uint64(sums[groups[row]]) + np.uint64(values[row]))
-        sums[groups[row]] = total
+        total = wrapping_sum(cell_of(records, ids[row], column), values[row])
+        write8(records, ids[row] - CELL * column, total)
         signs |= total | values[row]
-    return signs >= 0
+    return signs
+
+
+@kernel
+def _add_to_rows(values: Ints, rows: Ids, sums: OutInts) -> int:
+    signs = 0
+    for row in range(len(values)):
+        total = sums[rows[row]] = wrapping_sum(sums[rows[row]], values[row])
+        signs |= total
+    return signs
+
+
+@kernel
+def _merge(
+    left: Bytes,
+    left_offsets: Ints,
+    right: Bytes,
+    right_offsets: Ints,
+    text: OutBytes,
+    offsets: OutInts,
+    left_places: OutIds,
+    right_places: OutIds,
+) -> int:
+    """Writes the keys of both sides once each, and the row that each one went to."""
+    rows = size = offsets[0] = in_left = in_right = 0
+    left_rows, right_rows = len(left_offsets) - 1, len(right_offsets) - 1
+    while in_left < left_rows or in_right < right_rows:
+        start = left_offsets[np.uint64(in_left)]
+        end = left_offsets[np.uint64(min(in_left + 1, left_rows))]
+        other = right_offsets[np.uint64(in_right)]
+        other_end = right_offsets[np.uint64(min(in_right + 1, right_rows))]
+        order = compare(left, start, end, right, other, other_end)
+        order = 1 if in_left == left_rows else -1 if in_right == right_rows else order
+        source, start, end = (left, start, end) if order <= 0 else (right, other, other_end)
+        append_bytes(text, size, source, start, end - start)
+        left_places[np.uint64(in_left)] = right_places[np.uint64(in_right)] = rows
+        in_left, in_right = in_left + (order <= 0), in_right + (order >= 0)
+        rows, size = rows + 1, size + end - start
+        offsets[np.uint64(rows)] = size
+    return rows

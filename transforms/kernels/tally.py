@@ -3,22 +3,22 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from beamcount.transforms.kernels.finders import TOKENS
+from beamcount.transforms.kernels.finders import TOKENS, Found
 from beamcount.transforms.kernels.interner import Interner
-from beamcount.transforms.kernels.jit import Ids, Ints, OutInts, kernel
-from beamcount.transforms.kernels.lexicon import Lexicon
-from beamcount.transforms.kernels.machine import prefetch
+from beamcount.transforms.kernels.jit import Ids, Ints, OutBytes, kernel
+from beamcount.transforms.kernels.lexicon import CountingLexicon
+from beamcount.transforms.kernels.machine import write8
 from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.spans import LOOK_AHEAD, Spans, Strings, enlarged
-from beamcount.transforms.kernels.table import Table, sorted_slices, table_of
+from beamcount.transforms.kernels.records import CELL, MISSING, ask_for, cell_of
+from beamcount.transforms.kernels.sorting import SORT_BYTES_PER_KEY
+from beamcount.transforms.kernels.spans import Spans
+from beamcount.transforms.kernels.table import Table, sorted_tables, table_of
 from beamcount.transforms.limits import MIB
 
 # Past these, sending counts on and starting again costs less than new memory and cache misses.
-_MOST_FOR_TOKENS, _MOST_FOR_NGRAMS = 400 * MIB, 700 * MIB
-_SORT_BYTES_PER_KEY = 32
+_MOST_FOR_TOKENS, _MOST_FOR_NGRAMS = 400 * MIB, 900 * MIB
+
+_DOCS, _FIRST_UNIT, _LAST_UNIT = 1, 2, 3  # The cells after the count, in a DocsTally.
 
 # Puts a table out of memory, and gives a function that brings it back.
 Stow = Callable[[Table], Callable[[], Table]]
@@ -28,90 +28,88 @@ def start_tally(recipe: Recipe, docs: bool, memory: int, stow: Stow) -> "Tally":
     memory = min(memory, _MOST_FOR_TOKENS if recipe.sizes == TOKENS else _MOST_FOR_NGRAMS)
     if docs:
         return DocsTally(recipe, memory, stow)
-    plain_tokens = recipe.sizes == TOKENS and not (recipe.phrases or recipe.only)
-    return (PieceTally if recipe.splitter and plain_tokens else Tally)(recipe, memory)
+    if recipe.splitter and recipe.sizes == TOKENS and not (recipe.phrases or recipe.only):
+        return PieceTally(recipe, memory)
+    return Tally(recipe, memory)
 
 
 class Tally:
     """Counts the keys that a recipe finds. `add` yields tables only when memory runs short."""
 
-    _width = 1
+    _columns: tuple[str, ...] = ("count",)
+    _cells = 1
 
     def __init__(self, recipe: Recipe, memory: int) -> None:
         self._recipe, self._memory = recipe, memory
-        self._finder = recipe.finder(units=self._width > 1, memory=memory // 2)
+        self._finder = recipe.finder(units="docs" in self._columns, memory=memory // 2)
+        # Where it fits with ease, the list is the table, which then never grows.
+        self._listed = bool(recipe.only) and 8 * recipe.only[0].nbytes < memory
         self.total = 0  # What `per-million` divides by.
         self._start()
 
     def add(self, source: Any) -> Iterator[Table]:
-        for keys, units in self._finder.find(source):
+        for found in self._finder.find(source):
             self.total = self._finder.seen
-            if self._recipe.only:  # The list is the table, and never grows.
-                self._count(self._keys.find(keys), units)
-                continue
-            self._count(self._keys.add(keys), units)
-            if self._peak_bytes() + self._finder.nbytes > self._memory:
+            self._count(found)
+            if not self._listed and self._peak_bytes() + self._finder.nbytes > self._memory:
                 yield from self.flush()
 
     def flush(self) -> Iterator[Table]:
-        keys, cells = self._keys.strings(), self._grown_cells()
-        self._start()  # Frees the hash table, before sorting needs the room.
-        counts, *others = cells[: (len(keys) + 1) * self._width].reshape(-1, self._width)[1:].T
-        wanted = counts > 0
-        for words in self._recipe.only[1:]:
-            wanted &= words.holds(keys)
-        columns = self._columns(keys, wanted, counts, *others)
-        yield from sorted_slices(keys, columns, np.flatnonzero(wanted).astype(np.int32))
+        keys = self._keys
+        self._start()
+        keys.drop_index()
+        ids, total = keys.counted()
+        for words in self._recipe.only[self._listed :]:
+            ids = ids[words.index().find(keys.spans(ids)) != MISSING]
+        self._settle(keys, ids, total)
+        return sorted_tables(keys, ids, self._columns)
 
     def _start(self) -> None:
-        self._keys = self._recipe.only[0].index() if self._recipe.only else Interner()
-        self._cells = np.zeros(0, np.int64)  # For each id from -1, which is "not in the list".
+        if self._listed:
+            self._keys = self._recipe.only[0].new_index(self._cells)
+        else:
+            self._keys = Interner(self._cells, self._memory)
 
-    def _grown_cells(self) -> OutInts:
-        self._cells = enlarged(self._cells, (len(self._keys) + 1) * self._width)
-        return self._cells
+    def _count(self, found: Found) -> Ids:
+        return self._keys.count(found.keys, add=not self._listed)
 
-    def _count(self, ids: Ids, units: Ints) -> None:
-        _count(ids, self._grown_cells())
-
-    def _columns(
-        self, keys: Strings, wanted: NDArray[np.bool_], *cells: OutInts
-    ) -> dict[str, Ints]:
-        return {"count": cells[0]}
+    def _settle(self, keys: Interner, ids: Ids, total: int) -> None:
+        """The last look at a full table, whose counts add up to `total`."""
 
     def _peak_bytes(self) -> int:
-        table_or_sort = max(self._keys.table_bytes, _SORT_BYTES_PER_KEY * len(self._keys))
-        return self._keys.text_bytes + 8 * self._width * len(self._keys) + table_or_sort
+        return self._keys.end + max(self._keys.index_bytes, SORT_BYTES_PER_KEY * len(self._keys))
 
 
 class PieceTally(Tally):
-    """Counts pieces, and credits their tokens at the end: one look-up for each word."""
+    """Counts tokens, whose order does not matter, by way of their pieces."""
 
     def add(self, source: Any) -> Iterator[Table]:
         assert self._recipe.splitter
         for pieces in self._recipe.splitter.cut(source, unit_ends=False):
-            _count(self._lexicon.add(pieces), self._grown_cells())
+            self._lexicon.count(pieces)
             if self._peak_bytes() + self._lexicon.rewrite_bytes > self._memory:
                 yield from self.flush()
 
     def flush(self) -> Iterator[Table]:
-        counts = self._grown_cells()[1 : len(self._keys) + 1]
-        self._lexicon.credit_tokens(counts)
+        self._lexicon.credit_tokens()
         if stops := self._recipe.stop_index():
-            self._cells[self._keys.find(Spans.of(stops.strings())) + 1] = 0
-        self.total += int(counts.sum())
+            self._keys.cells()[self._keys.find(stops.spans(stops.ids()))] = 0
         return super().flush()
 
     def _start(self) -> None:
         assert self._recipe.splitter
-        self._lexicon = Lexicon(self._recipe.splitter)
-        self._keys, self._cells = self._lexicon.vocabulary, np.zeros(0, np.int64)
+        self._lexicon = CountingLexicon(self._recipe.splitter, self._memory)
+        self._keys = self._lexicon.vocabulary
+
+    def _settle(self, keys: Interner, ids: Ids, total: int) -> None:
+        self.total += total
 
 
 class DocsTally(Tally):
     """For each key: its count, the number of units that hold it, and the first and last of them."""
 
-    _width = 4
+    _columns = ("count", "docs")
+    _cells = 4
 
     def __init__(self, recipe: Recipe, memory: int, stow: Stow) -> None:
         super().__init__(recipe, memory)
@@ -120,41 +118,32 @@ class DocsTally(Tally):
         self._cut_unit = 0
         self._counted_in_cut_unit: list[Callable[[], Table]] = []
 
-    def _count(self, ids: Ids, units: Ints) -> None:
-        _count_with_units(ids, units, self._grown_cells())
+    def _count(self, found: Found) -> Ids:
+        ids = super()._count(found)
+        _count_units(ids, found.units, self._keys.data)
+        return ids
 
-    def _columns(
-        self, keys: Strings, wanted: NDArray[np.bool_], *cells: OutInts
-    ) -> dict[str, Ints]:
-        counts, docs, first, last = cells
+    def _settle(self, keys: Interner, ids: Ids, total: int) -> None:
         if self._counted_in_cut_unit:
-            rows = np.flatnonzero(wanted & (first == self._cut_unit))
-            index, repeated = Interner(), np.zeros(len(rows) + 1, np.bool_)
-            ids = index.add(Spans.of(keys).select(rows))
+            suspects, index = ids[keys.cells(_FIRST_UNIT)[ids] == self._cut_unit], Interner()
+            places = index.add(keys.spans(suspects))
             for load in self._counted_in_cut_unit:
-                repeated[index.find(Spans.of(load()["key"]))] = True
-            docs[rows[repeated[ids]]] -= 1
+                index.count(Spans.of(load()["key"]), add=False)
+            keys.cells(_DOCS)[suspects] -= index.cells()[places] > 0
         if self._cut_unit != self._finder.unit:
             self._cut_unit, self._counted_in_cut_unit = self._finder.unit, []
-        if len(rows := np.flatnonzero(wanted & (last == self._cut_unit))):
-            in_unit = Spans.of(keys).select(rows).strings()
-            self._counted_in_cut_unit.append(self._stow(table_of(in_unit)))
-        return {"count": counts, "docs": docs}
+        if len(in_unit := ids[keys.cells(_LAST_UNIT)[ids] == self._cut_unit]):
+            self._counted_in_cut_unit.append(self._stow(table_of(keys.spans(in_unit).strings())))
 
 
 @kernel
-def _count(ids: Ids, counts: OutInts) -> None:
+def _count_units(ids: Ids, units: Ints, records: OutBytes) -> None:
     for at in range(len(ids)):
-        prefetch(counts, ids[min(at + 4 * LOOK_AHEAD, len(ids) - 1)] + 1)
-        counts[np.uint64(ids[at] + 1)] += 1
-
-
-@kernel
-def _count_with_units(ids: Ids, units: Ints, cells: OutInts) -> None:
-    for at in range(len(ids)):
-        prefetch(cells, 4 * ids[min(at + 4 * LOOK_AHEAD, len(ids) - 1)] + 6)
-        key = cells[4 * ids[at] + 4 :]
-        key[0] += 1
-        key[1] += key[3] != units[at]
-        key[2] = key[2] if key[2] else units[at]
-        key[3] = units[at]
+        ask_for(records, ids, at)
+        record, unit = ids[at], units[at]
+        if record != MISSING:
+            is_new = cell_of(records, record, _LAST_UNIT) != unit
+            write8(records, record - CELL * _DOCS, cell_of(records, record, _DOCS) + is_new)
+            first = cell_of(records, record, _FIRST_UNIT)
+            write8(records, record - CELL * _FIRST_UNIT, first if first else unit)
+            write8(records, record - CELL * _LAST_UNIT, unit)

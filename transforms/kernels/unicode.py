@@ -119,7 +119,7 @@ def _wide_spaces() -> Bytes:
 
 def holding(spans: Spans, characters: Bytes) -> OutIds:
     """Which spans hold a character of the set. They must be in the order of their data."""
-    rows = np.empty(spans.size, np.int32)
+    rows = np.empty(spans.size, np.uint32)
     return rows[: _holding(*spans, characters, bool(characters[:128].any()), rows)]
 
 

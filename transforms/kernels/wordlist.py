@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from beamcount.transforms.kernels.interner import Interner
+from beamcount.transforms.kernels.records import MISSING
 from beamcount.transforms.kernels.spans import Spans, Strings
 from beamcount.transforms.kernels.text import Text, join_units
 
@@ -30,17 +31,22 @@ class WordList(Text):
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         return map(join_units, self.entries())
 
+    @property
+    def nbytes(self) -> int:
+        return sum(map(len, self.packs))
+
+    def new_index(self, cells: int = 1) -> Interner:
+        index = Interner(cells)
+        for entries in self.entries():
+            index.add(Spans.of(entries))
+        return index
+
     def index(self) -> Interner:
         """Shared between threads, so only to be searched."""
-        return _index(self)
+        return _shared_index(self)
 
     def holds(self, strings: Strings) -> NDArray[np.bool_]:
-        return self.index().find(Spans.of(strings)) >= 0
+        return self.index().find(Spans.of(strings)) != MISSING
 
 
-@functools.lru_cache(maxsize=4)
-def _index(words: WordList) -> Interner:
-    index = Interner()
-    for entries in words.entries():
-        index.add(Spans.of(entries))
-    return index
+_shared_index = functools.lru_cache(maxsize=4)(WordList.new_index)

@@ -13,6 +13,7 @@ from beamcount.transforms import BeamcountError
 from beamcount.transforms.kernels import interner
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.recipe import Recipe
+from beamcount.transforms.kernels.records import MISSING
 from beamcount.transforms.kernels.spans import Spans
 from beamcount.transforms.kernels.table import add_tables, sort_table, table_of
 from beamcount.transforms.kernels.tally import Tally
@@ -39,11 +40,24 @@ seeds, counts = st.integers(0, 2**32), st.integers(0, 5000)
 def test_interner_is_one_to_one(seed, count):
     keys, others, table = random_keys(seed, count), random_keys(seed + 1, 200), Interner()
     ids = np.concatenate([table.add(Spans.of(strings(part))) for part in (keys[:99], keys[99:])])
-    known = table.strings().to_pylist()
-    assert [known[number] for number in ids] == keys
-    assert len(known) == len(set(keys))
+    known = table.spans(table.ids()).strings().to_pylist()
+    assert table.spans(ids).strings().to_pylist() == keys
+    assert sorted(known) == sorted(set(keys))
+    id_of = dict(zip(keys, ids.tolist(), strict=True))
     found = table.find(Spans.of(strings(others)))
-    assert found.tolist() == [known.index(key) if key in known else -1 for key in others]
+    assert found.tolist() == [id_of.get(key, MISSING) for key in others]
+
+
+@given(seeds, counts, st.booleans())
+def test_interner_counts(seed, count, add):
+    listed, keys, table = random_keys(seed + 1, 200), random_keys(seed, count), Interner(cells=3)
+    table.add(Spans.of(strings(listed)))
+    table.count(Spans.of(strings(keys)), add=add)
+    expected = Counter(key for key in keys if add or key in listed)
+    ids, total = table.counted()
+    counted = zip(table.spans(ids).strings().to_pylist(), table.cells()[ids].tolist(), strict=True)
+    assert (dict(counted), total) == (expected, expected.total())
+    assert not table.cells(1)[ids].any() and not table.cells(2)[ids].any()
 
 
 def test_keys_whose_hashes_collide_stay_apart():
@@ -51,14 +65,14 @@ def test_keys_whose_hashes_collide_stay_apart():
     keys = [f"{pick.getrandbits(96):024x}" for _ in range(400_000)]
     table = Interner()
     ids = table.add(Spans.of(strings(keys * 2)))
-    heads, tails = table._slots.reshape(-1, 2).T
-    assert len(set((heads[tails != 0] >> 32).tolist())) < len(keys), "no hashes collided"
-    assert table.strings().take(ids).to_pylist() == keys * 2
+    hashes = table._index.reshape(-1, 2, 8)[:, 0]
+    assert len(set(hashes[hashes != 0].tolist())) < len(keys), "no hashes collided"
+    assert table.spans(ids).strings().to_pylist() == keys * 2
 
 
 def test_a_key_past_the_limit_is_refused():
     with pytest.raises(BeamcountError, match="64 MiB"):
-        Interner().add(Spans.of(strings(["x" * (interner.MAX_TOKEN_BYTES + 1)])))
+        Interner().count(Spans.of(strings(["x" * (interner.MAX_TOKEN_BYTES + 1)])))
 
 
 @given(seeds, counts, st.integers(1, 9))
@@ -74,6 +88,6 @@ def test_sorted_tables_add_up(seed, count, runs):
 def test_a_tally_counts_past_32_bits():
     tally = Tally(Recipe(None), 2**30)
     assert not list(tally.add(["x"]))
-    tally._cells[1] = 2**32 - 1
+    tally._keys.cells()[tally._keys.ids()] = 2**32 - 1
     assert not list(tally.add(["x", "x"]))
     assert [table.to_pylist() for table in tally.flush()] == [[{"key": "x", "count": 2**32 + 1}]]
