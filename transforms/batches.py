@@ -10,6 +10,11 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.typehints.batch import BatchConverter
+from apache_beam.utils.windowed_value import WindowedValue
+
+from beamcount.transforms.limits import MIB
+
+GATHERED_BYTES = 2 * MIB
 
 
 def elements_of(batches: beam.PCollection, element_type: Any) -> beam.PCollection:
@@ -30,8 +35,10 @@ def batches_of(
     """Batches of this kind: those behind the elements, or new ones that `gather` makes."""
     if (batches := batches_behind(elements, kind)) is not None:
         return batches
-    if hasattr(elements, "beamcount_batches"):  # Or Beam would warn that it converts batches.
-        elements |= "Unbatch" >> beam.Map(lambda element: element)
+    if not isinstance(elements.windowing.windowfn, beam.window.GlobalWindows):
+        # Asking for the window makes Beam give an element once for each window that it is in.
+        one_window = beam.Map(lambda element, _=beam.DoFn.WindowParam: element)
+        elements |= "One window each" >> one_window
     return elements | "Gather" >> beam.ParDo(_Gather(gather)).with_output_types(kind)
 
 
@@ -76,14 +83,28 @@ class _Offer(beam.DoFn):
 
 
 class _Gather(beam.DoFn):
-    """Beam gathers up to 4,096 elements that have the same window and timestamp."""
+    """Makes a batch of the elements that have the same timestamp, window and pane.
+
+    Beam's own batching keeps an object for each element, and so the garbage collector busy.
+    """
 
     def __init__(self, gather: Callable[[list[Any]], Any]) -> None:
         self._gather = gather
 
-    def get_input_batch_type(self, element_type: Any) -> Any:
-        return beam.typehints.List[element_type]
+    def start_bundle(self) -> None:
+        self._groups: dict[WindowedValue, list[Any]] = {}
+        self._stamp: WindowedValue | None = None
+        self._bytes = 0
 
-    @beam.DoFn.yields_elements
-    def process_batch(self, elements):  # type: ignore[no-untyped-def]  # Beam would read the hints.
-        yield self._gather(elements)
+    def process(self, element: Any, value: Any = beam.DoFn.WindowedValueParam) -> Any:
+        stamp = value.with_value(None)
+        if stamp != self._stamp:  # Seldom, and comparing costs less than hashing.
+            self._stamp, self._group = stamp, self._groups.setdefault(stamp, [])
+        self._group.append(element)
+        self._bytes += element.__sizeof__()
+        return self.finish_bundle() if self._bytes > GATHERED_BYTES else None
+
+    def finish_bundle(self) -> Iterable[Any]:
+        groups = self._groups.items()
+        self.start_bundle()
+        return [stamp.with_value(self._gather(elements)) for stamp, elements in groups]
