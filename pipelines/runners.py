@@ -14,6 +14,7 @@ from apache_beam.portability.api import beam_provision_api_pb2
 from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from apache_beam.runners.runner import create_runner
+from apache_beam.runners.worker.statesampler import StateSampler
 
 from beamcount.transforms import UsageError
 from beamcount.transforms.errors import require_range
@@ -25,6 +26,7 @@ from beamcount.transforms.memory import cores
 OPTIONS = ("beam_args", "workers", "shared_files")  # Those of a job that `choose` takes.
 
 _MAX_WORKERS = 1024
+_PROFILER_SLEEP_MS = 5  # Beam's own is 200.
 _CLUSTERS = {"DataflowRunner": "Dataflow", "FlinkRunner": "Flink", "PortableRunner": "Portable"}
 
 
@@ -58,6 +60,8 @@ def _local_engine(options: Any, workers: int | None, beam_args: Sequence[str]) -
         require_range("--workers", workers, 1, _MAX_WORKERS)
     named = any(flag.startswith("--direct_num_workers") for flag in beam_args)
     direct.direct_num_workers = workers or (named and direct.direct_num_workers) or cores()
+    # Beam ends each bundle by waiting out its profiler's sleep, and has no option to shorten it.
+    StateSampler.__init__.__defaults__ = (_PROFILER_SLEEP_MS,)
     provision = None
     if direct.direct_running_mode != "in_memory":
         encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
