@@ -6,7 +6,7 @@ import pyarrow as pa
 from beamcount.transforms.batches import batches_behind, elements_of
 from beamcount.transforms.counts import RangeCounts, count_batches
 from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.table import TABLE_BYTES, Table, sort_table
+from beamcount.transforms.kernels.table import TABLE_BYTES, Table, is_sorted, sort_table
 from beamcount.transforms.ranges import MakeRuns, SumRuns
 
 
@@ -40,9 +40,12 @@ class _Pile:
         self._bytes = self.total = 0
 
     def add(self, table: Table) -> Iterator[Table]:
+        self.total += int(table["count"].to_numpy().sum())
+        if table.nbytes > TABLE_BYTES // 16 and is_sorted(table):  # As earlier results mostly are.
+            yield table
+            return
         self._tables.append(table)
         self._bytes += table.nbytes
-        self.total += int(table["count"].to_numpy().sum())
         if self._bytes > TABLE_BYTES:
             yield from self.flush()
 

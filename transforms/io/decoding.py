@@ -21,7 +21,7 @@ def decode_lines(
     chunks: Iterable[bytes], name: str, offset: int, encoding: str, errors: str, *, keep_bom: bool
 ) -> Iterator[bytes]:
     """`errors` is one of Python's, "java" to replace as Hadoop does, or "keep"."""
-    if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
+    if not is_utf8(encoding):
         chunks = _transcode(chunks, name, encoding, errors)
     ended = True
     for raw in whole_lines(chunks):
@@ -41,6 +41,10 @@ def decode_lines(
             yield block
     if not ended:
         yield b"\n"
+
+
+def is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
 def is_valid(strings: Strings) -> bool:

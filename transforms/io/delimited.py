@@ -1,6 +1,7 @@
 """One column of each record in CSV or TSV."""
 
 import csv
+import functools
 import io
 import itertools
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ HEAD_BYTES = 2**16
 _MAX_TITLE_ROWS = 30
 
 
+@functools.lru_cache(maxsize=4)  # Each split of a file asks.
 def find_header(head: bytes, field: str, delimiters: str) -> tuple[Layout, int]:
     """The layout, and the lines up to the first record. The header is the row that has `field`.
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from beamcount.transforms.errors import BeamcountError, UsageError, require_choice
 from beamcount.transforms.io import compression, delimited, jsonl, parquet, splits
-from beamcount.transforms.io.decoding import decode_lines, whole_lines
+from beamcount.transforms.io.decoding import decode_lines, is_utf8, whole_lines
 from beamcount.transforms.io.finding import File
 from beamcount.transforms.io.records import BadRecord, parse_lines
 from beamcount.transforms.io.splits import Split
@@ -45,7 +45,7 @@ class Reading:
         if self.hadoop and (
             self.field
             or (self.input_format or "text", self.scope or "line") != ("text", "line")
-            or self.encoding.lower() not in ("utf-8", "utf8")
+            or not is_utf8(self.encoding)
         ):
             raise UsageError(
                 "--hadoop reads lines of UTF-8, "
@@ -65,7 +65,7 @@ class Reading:
 
     def boundary(self, file: File) -> re.Pattern[bytes] | None:
         """What a split of this file may end after. None if the file must be read whole."""
-        if compression.extensions(file.name)[1] or self.encoding.lower() not in ("utf-8", "utf8"):
+        if compression.extensions(file.name)[1] or not is_utf8(self.encoding):
             return None
         if (form := self.format_of(file)) != "text":
             by_format = {"csv": splits.AFTER_CSV_ROW, "tsv": splits.AFTER_LINE}
@@ -85,7 +85,8 @@ class SplitReader:
 
     def lines(self, *, raw: bool = False, peeking: bool = False) -> Iterator[bytes]:
         file, reading = self.split.file, self.reading
-        chunks = splits.read(self.split, functools.partial(Workspace.note_read, self.workspace))
+        progress = functools.partial(Workspace.note_read, self.workspace)
+        chunks = splits.read(self.split, progress, delimited.HEAD_BYTES if peeking else None)
         if compression.extensions(file.name)[1]:
             chunks = compression.decompress(chunks, file.name, splits.BLOCK_BYTES)
         errors = ("keep" if raw else "java") if reading.hadoop else reading.errors

@@ -65,12 +65,14 @@ def align(split: Split, boundary: re.Pattern[bytes] | None) -> Split:
         return Split(file, start, _next_boundary(stream, boundary, end, size) or size)
 
 
-def read(split: Split, progress: Callable[[int], None] = lambda _: None) -> Iterator[bytes]:
+def read(
+    split: Split, progress: Callable[[int], None] = lambda _: None, block: int | None = None
+) -> Iterator[bytes]:
     file, at, end = split
     with storage.naming("read", file.name):
         with storage.open_file(file.path) as stream:
             stream.seek(at)
-            while at < end and (chunk := stream.read(min(BLOCK_BYTES, end - at))):
+            while at < end and (chunk := stream.read(min(block or BLOCK_BYTES, end - at))):
                 at += len(chunk)
                 progress(len(chunk))
                 yield chunk

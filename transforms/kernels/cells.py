@@ -5,6 +5,7 @@ from beamcount.transforms.kernels.machine import byte_set, match64, trailing_zer
 from beamcount.transforms.kernels.spans import CR, LF
 
 QUOTE, SPACE = ord('"'), ord(" ")
+QUOTES = byte_set(b'"')
 _LINE_ENDS, _QUOTES_AND_LINE_ENDS = byte_set(b"\r\n"), byte_set(b'"\r\n')
 
 # What `closing_quote` gives in place of a position.
@@ -52,17 +53,16 @@ def cell_end(data: Bytes, at: int, delimiter: Bytes) -> int:
 @helper
 def closing_quote(data: Bytes, opening: int, delimiter: Bytes, wrap_limit: int) -> int:
     """The quote that closes a well-formed cell, if it is on the same line or within the limit."""
-    at = opening + 1
-    end = len(data)
+    at, end, wanted = opening + 1, len(data), _QUOTES_AND_LINE_ENDS
     while True:
-        at = find(data, at, end, _QUOTES_AND_LINE_ENDS)
+        at = find(data, at, end, wanted)
         if at == end and end < len(data):
             return NOT_QUOTED
         if at == end or (data[at] == QUOTE and at + 1 == len(data)):
             return UNFINISHED
         if data[at] != QUOTE:
             end = min(max(opening + wrap_limit, at), len(data))
-            at = min(at + 1, end)
+            at, wanted = min(at + 1, end), QUOTES
         elif data[at + 1] == QUOTE:
             at = min(at + 2, end)
         else:

@@ -7,13 +7,15 @@ import numpy as np
 from beamcount.transforms.kernels.cells import (
     NOT_QUOTED,
     QUOTE,
+    QUOTES,
     UNFINISHED,
     cell_end,
     closing_quote,
+    find,
     skip_spaces,
 )
 from beamcount.transforms.kernels.jit import Bytes, OutBytes, OutInts, kernel
-from beamcount.transforms.kernels.machine import copy_bytes
+from beamcount.transforms.kernels.machine import append_bytes
 from beamcount.transforms.kernels.spans import LF, Strings, count_bytes, strings_from, view
 from beamcount.transforms.limits import MAX_WRAPPED_CELL_BYTES
 
@@ -74,14 +76,14 @@ def _read(
             return rows, done, _NO_FAULT
 
         if cells == column and closing < 0:
-            copy_bytes(text, size, data, at, end - at)
+            append_bytes(text, size, data, at, end - at)
             size += end - at
         elif cells == column:
-            cell, after_quote = data[start + 1 : closing], False
-            for index in range(len(cell)):
-                after_quote = (cell[index] == QUOTE) & ~after_quote
-                text[np.uint64(size)] = cell[index]
-                size += ~after_quote
+            done_to = start + 1
+            while done_to < closing:  # Up to and with the first quote of each pair.
+                stop = min(find(data, done_to, closing, QUOTES) + 1, closing)
+                append_bytes(text, size, data, done_to, stop - done_to)
+                size, done_to = size + stop - done_to, stop + 1
         cells += 1
         filled = cells if end > start and closing != start + 1 else filled
         at = end + 1

@@ -29,6 +29,7 @@ from beamcount.transforms.kernels.records import (
     Records,
     cell_of,
     length_of,
+    prefetch_record,
 )
 from beamcount.transforms.kernels.spans import Spans, compare
 from beamcount.transforms.limits import MAX_TOKEN_BYTES, MIB, too_long
@@ -37,9 +38,7 @@ _SLOTS = 8  # In a bucket, which is their hashes and then their ids. A free slot
 _BUCKET = 2 * _SLOTS
 _MIX = 0x2545F4914F6CDD1D
 
-# A bucket is asked for this many keys before it is searched, and so is a record before it is read.
-_LEAD = 64
-_ROUND = 256
+_ROUND = 64  # Keys.
 
 
 class Interner(Records):
@@ -47,7 +46,7 @@ class Interner(Records):
 
     def __init__(self, cells: int = 1, expected_bytes: int = 0) -> None:
         super().__init__(cells, expected_bytes)
-        self._index = _empty_index(_ROUND * _BUCKET)
+        self._index = _empty_index(4096)
         self._size = 0
 
     def __len__(self) -> int:
@@ -159,21 +158,17 @@ def _search(index: Ids, records: Bytes, hashed: int, data: Bytes, start: int, en
 
 
 @helper
-def _ask_for_bucket(index: Ids, data: Bytes, start: int, end: int) -> int:
-    hashed = _hash(data, start, end)
-    prefetch(index, _home(index, hashed))
-    return hashed
+def _likely_record(index: Ids, hashed: int) -> int:
+    """The first with this hash in its first bucket, which is nearly always the one."""
+    bucket = _home(index, hashed)
+    hits = match_eight(index, bucket, hashed)
+    return index[np.uint64(bucket + _SLOTS + (trailing_zeros(hits) & 7))] & -signed(hits != 0)
 
 
 @helper
-def _ask_for_record(index: Ids, records: Bytes, hashed: int) -> int:
-    """The first record with this hash in its first bucket, which is nearly always the one."""
-    bucket = _home(index, hashed)
-    hits = match_eight(index, bucket, hashed)
-    record = index[np.uint64(bucket + _SLOTS + (trailing_zeros(hits) & 7))] & -signed(hits != 0)
-    prefetch(records, record)
-    prefetch(records, record + TEXT + 31)
-    return record
+def _round(first: int, total: int) -> range:
+    """Unsigned, so that Numba does not test each index for a count from the end."""
+    return range(np.uint64(max(first, 0)), np.uint64(max(min(first + _ROUND, total), 0)))
 
 
 @kernel
@@ -194,34 +189,30 @@ def _look_up(
     unsettled: OutIds,
 ) -> tuple[int, int, int]:
     """Stops early if the table may be full. Gives the spans done, and the new `size` and `end`."""
-    total = len(starts)
-    for at in range(min(2 * _LEAD, total)):
-        hashes[at] = _ask_for_bucket(index, data, starts[at], ends[at])
-    for at in range(min(_LEAD, total)):
-        ids[at] = _ask_for_record(index, records, hashes[at])
+    # Three rounds are under way at once, so that their trips to memory overlap.
+    for first in range(-2 * _ROUND, len(starts), _ROUND):
+        for at in _round(first + 2 * _ROUND, len(starts)):
+            hashes[at] = hashed = _hash(data, starts[at], ends[at])
+            prefetch(index, _home(index, hashed))
+        for at in _round(first + _ROUND, len(starts)):
+            ids[at] = likely = _likely_record(index, hashes[at])
+            prefetch_record(records, likely)
 
-    for first in range(0, total, _ROUND):
-        last, needed = min(first + _ROUND, total), 0
-        for at in range(first, last if add else 0):
-            needed += ends[np.uint64(at)] - starts[np.uint64(at)] + CELL * (width - 1) + TEXT
-        if add and (size + _ROUND > capacity or end + needed > len(records)):
+        needed = left = 0
+        for at in _round(first, len(starts) if add else 0):
+            needed += ends[at] - starts[at] + CELL * (width - 1) + TEXT
+        if needed and (size + _ROUND > capacity or end + needed > len(records)):
             return first, size, end
 
-        # Three keys at three stages, so that trips to memory overlap. No branch depends on a match.
-        left = 0
-        for at in range(first, last):
-            here, soon, later = np.uint64(at), np.uint64(at + _LEAD), np.uint64(at + 2 * _LEAD)
-            if at + 2 * _LEAD < total:
-                hashes[later] = _ask_for_bucket(index, data, starts[later], ends[later])
-            if at + _LEAD < total:
-                ids[soon] = _ask_for_record(index, records, hashes[soon])
-            record, start, length = signed(ids[here]), starts[here], ends[here] - starts[here]
+        # No branch here depends on a match, which no processor could guess.
+        for at in _round(first, len(starts)):
+            record, start, length = signed(ids[at]), starts[at], ends[at] - starts[at]
             same = common32(data, start, records, record + TEXT) >= length
             same &= length_of(records, record) == length
             if count:
                 write8(records, record, cell_of(records, record, 0) + same)
             if not add:
-                same |= (record == MISSING) & ~_is_full(index, _home(index, hashes[here]))
+                same |= (record == MISSING) & ~_is_full(index, _home(index, hashes[at]))
             unsettled[np.uint64(left)] = at
             left += not same
 
@@ -241,7 +232,7 @@ def _look_up(
             if count:
                 write8(records, record, cell_of(records, record, 0) + 1)
             ids[key] = record
-    return total, size, end
+    return len(starts), size, end
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
 from beamcount.transforms.kernels.machine import append_bytes, signed, write8
-from beamcount.transforms.kernels.records import TEXT, ask_for, cell_of, length_of
+from beamcount.transforms.kernels.records import TEXT, cell_of, length_of, prefetch_ahead
 from beamcount.transforms.kernels.spans import Spans, enlarged, split
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.unicode import holding
@@ -163,6 +163,6 @@ def _credit(rewrite_at: Ints, moving: Ints, rewrites: Ids, records: OutBytes) ->
     for piece in range(len(moving)):
         at = rewrite_at[piece]
         while rewrites[at] != _END:
-            ask_for(records, rewrites, at)
+            prefetch_ahead(records, rewrites, at)
             write8(records, rewrites[at], cell_of(records, rewrites[at], 0) + moving[piece])
             at += 1

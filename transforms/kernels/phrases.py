@@ -9,9 +9,10 @@ import pyarrow as pa
 from beamcount.transforms.errors import BeamcountError
 from beamcount.transforms.kernels.finders import NO_UNITS, TOKENS, Found, GramFinder
 from beamcount.transforms.kernels.interner import Interner
+from beamcount.transforms.kernels.jit import Ids, Ints, OutInts, kernel
 from beamcount.transforms.kernels.lexicon import OrderedLexicon
 from beamcount.transforms.kernels.records import MISSING
-from beamcount.transforms.kernels.spans import CR, LF, Spans
+from beamcount.transforms.kernels.spans import LF, Spans, view
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.wordlist import WordList
 from beamcount.transforms.limits import MAX_N
@@ -44,22 +45,46 @@ class PhraseFinder(GramFinder):
         self.seen += words.size
         lasts, matches = np.arange(skip, tokens.size), []
         candidates = tokens.select(slice(skip, None))
+        starts, ends, whole = np.empty((3, len(lasts)), np.int64)
         for size in range(1, self._phrases.longest + 1):
             ids = self._phrases.endings.find(candidates)
-            alive = np.flatnonzero(ids != MISSING)
-            lasts = lasts[alive]
-            whole = lasts[np.flatnonzero(ids[alive] < self._phrases.whole)]
-            matches.append((whole - size + 1, whole))
-            lasts = lasts[np.searchsorted(lasts, size) :]
-            candidates = Spans(tokens.data, tokens.starts[lasts - size], tokens.ends[lasts])
+            outputs = lasts, starts, ends, whole
+            alive, found = _grow(*tokens[1:], ids, self._phrases.whole, size, *outputs)
+            matches.append((whole[:found] - size + 1, whole[:found].copy()))
+            candidates = Spans(tokens.data, starts[:alive], ends[:alive])
         firsts, lasts = map(np.concatenate, zip(*matches, strict=True))
         units = NO_UNITS
         if self._units:
             order = np.argsort(lasts, kind="stable")
             firsts, lasts = firsts[order], lasts[order]
             units = first_unit + np.cumsum(tokens.data[tokens.starts[skip:]] == LF)[lasts - skip]
-        spaced = np.where(tokens.data == CR, np.uint8(ord(" ")), tokens.data)
-        return Found(Spans(spaced, tokens.starts[firsts], tokens.ends[lasts]), units)
+        phrases = Spans(tokens.data, tokens.starts[firsts], tokens.ends[lasts])
+        data, starts, ends = Spans.of(phrases.strings())
+        return Found(Spans(view(data.tobytes().replace(b"\r", b" ")), starts, ends), units)
+
+
+@kernel
+def _grow(
+    starts: Ints,
+    ends: Ints,
+    ids: Ids,
+    whole_below: int,
+    size: int,
+    lasts: OutInts,
+    grown_starts: OutInts,
+    grown_ends: OutInts,
+    whole: OutInts,
+) -> tuple[int, int]:
+    """Takes candidates of `size` words, by their last word. Gives how many grow, and are whole."""
+    alive = found = 0
+    for at in range(len(ids)):
+        last, kept = lasts[at], np.uint64(alive)
+        lasts[kept] = whole[np.uint64(found)] = last
+        grown_starts[kept] = starts[np.uint64(max(last - size, 0))]
+        grown_ends[kept] = ends[np.uint64(last)]
+        alive += (ids[at] != MISSING) & (last >= size)
+        found += (ids[at] != MISSING) & (ids[at] < whole_below)
+    return alive, found
 
 
 @functools.lru_cache(maxsize=4)

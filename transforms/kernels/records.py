@@ -96,11 +96,15 @@ def length_of(records: Bytes, record: int) -> int:
 
 
 @helper
-def ask_for(records: Bytes, ids: Ids, at: int) -> None:
-    """Starts to fetch the record that a loop over `ids` will soon come to."""
-    record = ids[min(at + 2 * LOOK_AHEAD, len(ids) - 1)]
+def prefetch_record(records: Bytes, record: int) -> None:
     prefetch(records, record)
     prefetch(records, record + TEXT + 31)
+
+
+@helper
+def prefetch_ahead(records: Bytes, ids: Ids, at: int) -> None:
+    """Starts to fetch the record that a loop over `ids` will soon come to."""
+    prefetch_record(records, ids[min(at + 2 * LOOK_AHEAD, len(ids) - 1)])
 
 
 @kernel
@@ -132,7 +136,7 @@ def _copy_out(
     size = offsets[0] = 0
     width = len(cells) // len(ids)
     for row in range(len(ids)):
-        ask_for(records, ids, row)
+        prefetch_ahead(records, ids, row)
         length = length_of(records, ids[row])
         if row and size + length + row * CELL * (width + 1) > most_bytes:
             return row

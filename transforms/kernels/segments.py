@@ -7,7 +7,6 @@ letters is the same as one letter, and likewise digits: `"Who's` and `"it'll` ar
 import functools
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from icu4py.breakers import WordBreaker
 
@@ -53,8 +52,8 @@ class Segmenter:
         if not len(ids):
             return
         text, starts = buffers(self._shapes.spans(ids).strings(ending=b"\n"))
-        found = WordBreaker(text.tobytes().decode(), self._locale)
-        segments = pa.array(list(found), pa.large_string())
+        spaced = " ".join(WordBreaker(text.tobytes().decode(), self._locale))  # No piece has one.
+        segments = split(spaced.encode(), b" ", line_feeds=True).strings()
         kept = pc.match_substring_regex(segments, r"[\pL\pN]").to_numpy(zero_copy_only=False)
         offsets = buffers(segments)[1]
         fates = np.repeat(kept.view(np.uint8), np.diff(offsets))

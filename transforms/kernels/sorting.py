@@ -21,7 +21,7 @@ _PREFIX_BYTES = 7
 _GOES_ON = 8
 _MAX_DIGIT_BITS = 12
 _CACHED = 512  # The text of this many rows is fetched at once, ahead of their many small sorts.
-_FEW = 24  # Up to here an insertion sort beats a radix pass.
+_FEW = 48  # Up to here an insertion sort beats a radix pass.
 
 
 def sort_ids(records: Records, ids: OutIds) -> None:
@@ -41,7 +41,7 @@ def _prefix(records: Bytes, record: int, depth: int) -> int:
 
 
 @helper
-def _ask_for(records: Bytes, record: int, depth: int) -> None:
+def _prefetch_prefix(records: Bytes, record: int, depth: int) -> None:
     prefetch(records, record + CELL)
     prefetch(records, record + TEXT + depth + _PREFIX_BYTES)
 
@@ -75,10 +75,10 @@ def _sort(
         rows, keys, count = order[low:high], prefixes[low:high], high - low
         if count <= _CACHED < parent:
             for at in range(count):
-                _ask_for(records, rows[at], depth + _PREFIX_BYTES)
+                _prefetch_prefix(records, rows[at], depth + _PREFIX_BYTES)
         if not parent:
             for at in range(count):
-                _ask_for(records, rows[min(at + 2 * LOOK_AHEAD, count - 1)], depth)
+                _prefetch_prefix(records, rows[min(at + 2 * LOOK_AHEAD, count - 1)], depth)
                 keys[at] = _prefix(records, rows[at], depth)
 
         varying = 0

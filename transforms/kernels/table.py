@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from beamcount.transforms.errors import BeamcountError
@@ -48,6 +49,12 @@ def sorted_tables(
     sort_ids(records, ids)
     for keys, cells in records.copy_out(ids, len(columns), most_bytes or TABLE_BYTES):
         yield table_of(keys, **dict(zip(columns, cells, strict=True)))
+
+
+def is_sorted(table: Table) -> bool:
+    """Whether it is as `sort_table` would leave it."""
+    ascending = pc.all(pc.less(table["key"][:-1], table["key"][1:]), min_count=0).as_py()
+    return ascending and all(column.min() >= 0 for column in numbers(table).values())
 
 
 def sort_table(table: Table) -> Table:

@@ -9,7 +9,7 @@ from beamcount.transforms.kernels.jit import Ids, Ints, OutBytes, kernel
 from beamcount.transforms.kernels.lexicon import CountingLexicon
 from beamcount.transforms.kernels.machine import write8
 from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.records import CELL, MISSING, ask_for, cell_of
+from beamcount.transforms.kernels.records import CELL, MISSING, cell_of, prefetch_ahead
 from beamcount.transforms.kernels.sorting import SORT_BYTES_PER_KEY
 from beamcount.transforms.kernels.spans import Spans
 from beamcount.transforms.kernels.table import Table, sorted_tables, table_of
@@ -139,7 +139,7 @@ class DocsTally(Tally):
 @kernel
 def _count_units(ids: Ids, units: Ints, records: OutBytes) -> None:
     for at in range(len(ids)):
-        ask_for(records, ids, at)
+        prefetch_ahead(records, ids, at)
         record, unit = ids[at], units[at]
         if record != MISSING:
             is_new = cell_of(records, record, _LAST_UNIT) != unit
