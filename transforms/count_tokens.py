@@ -11,10 +11,10 @@ from beamcount.transforms.io.parcels import Parcel
 from beamcount.transforms.io.workspace import Workspace
 from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.table import Table, sort_table, table_of
-from beamcount.transforms.kernels.tally import Tally, start_tally
+from beamcount.transforms.kernels.tally import start_tally
 from beamcount.transforms.keys import Keys, key_batches
 from beamcount.transforms.memory import table_budget
-from beamcount.transforms.ranges import MakeRuns, Run, SumRuns
+from beamcount.transforms.ranges import Accumulator, MakeRuns, Run, SumRuns
 
 
 class CountTokens(beam.PTransform):
@@ -50,7 +50,9 @@ class CountTokens(beam.PTransform):
         return elements_of(runs | SumRuns(), row_type(docs=self._docs))
 
 
-def tally_starter(docs: bool, memory: int | None, workspace: str) -> Callable[[Recipe], Tally]:
+def tally_starter(
+    docs: bool, memory: int | None, workspace: str
+) -> Callable[[Recipe], Accumulator]:
     def stow(table: Table) -> Callable[[], Table]:
         return Parcel.of(table, workspace).load
 

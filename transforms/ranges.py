@@ -26,8 +26,8 @@ _MAX_OPEN_WINDOWS = 64
 
 
 class Accumulator(Protocol):
-    total: int
-
+    @property
+    def total(self) -> int: ...
     def add(self, source: Any) -> Iterator[Table]: ...
     def flush(self) -> Iterator[Table]: ...
 

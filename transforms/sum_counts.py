@@ -33,7 +33,7 @@ class SumTables(beam.PTransform):
 
 
 class _Pile:
-    """Gathers small tables into sorted ones, as a Tally gathers keys."""
+    """Gathers small tables into sorted ones, as a tally gathers keys."""
 
     def __init__(self) -> None:
         self._tables: list[Table] = []

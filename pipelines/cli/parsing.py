@@ -116,13 +116,10 @@ def _set_beam_options_apart(
         elif flag in flags:
             # Joined, so that a value such as the pattern -?\d+ is not taken for an option.
             value = next(words, None) if flags[flag] and not equals else None
-            ours += (
-                [word]
-                if value is None
-                else [word, value]
-                if value in flags
-                else [f"{word}={value}"]
-            )
+            if value is None:
+                ours.append(word)
+            else:
+                ours += [word, value] if value in flags else [f"{word}={value}"]
         elif flag in _flags(COMMANDS.values()):
             raise BadArguments(f"{flag} has no meaning for {name}")
         elif flag in (known := beam_flags()):

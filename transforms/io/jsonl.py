@@ -67,12 +67,7 @@ def _read_record(line: str, field: str, errors: str) -> str | None:
         return None
     if not line.lstrip().startswith("{"):
         raise ValueError("a record must be a JSON object, one to a line")
-    record = value = _DECODER.decode(line)
-    for name in [field] if field in record else field.split("."):
-        if value is not None:
-            if not isinstance(value, dict) or name not in value:
-                raise ValueError(missing_field(field, _field_names(record)))
-            value = value[name]
+    value = _field_of(_DECODER.decode(line), field)
     if isinstance(value, dict | list):
         raise ValueError(f"the field {field} holds an object or a list, not text")
     text = json.dumps(value) if isinstance(value, bool) else value or ""
@@ -81,6 +76,19 @@ def _read_record(line: str, field: str, errors: str) -> str | None:
         raise ValueError("a \\u escape is half of a character: go on with --errors replace")
     REPLACED.inc(halves)
     return text
+
+
+def _field_of(record: dict[str, Any], field: str) -> Any:
+    """A nested value wins over a key that has dots in it, since that is the one Arrow reads."""
+    value: Any = record
+    for name in field.split("."):
+        if isinstance(value, dict) and name in value:
+            value = value[name]
+        elif value is not None:
+            if field not in record:
+                raise ValueError(missing_field(field, _field_names(record)))
+            value = None
+    return record.get(field) if value is None else value
 
 
 def _field_names(record: dict[str, Any]) -> Iterator[str]:

@@ -72,17 +72,18 @@ class CountingLexicon(_Lexicon):
             self._rewritten.append(rewritten)
             self._rewritten_bytes += rewritten.pieces.nbytes + rewritten.starts.nbytes
 
-    def credit_tokens(self) -> None:
-        """Turns the count of each piece into the count of each token."""
+    def credit_tokens(self) -> Interner:
+        """The vocabulary, with the count of each piece moved to its tokens. Call this last."""
         if self._rewritten:
             pieces, starts = map(np.concatenate, zip(*self._rewritten, strict=True))
             counts = self.vocabulary.cells()
             moving, counts[pieces] = counts[pieces], 0
             _credit(starts, moving, self._rewrites, self.vocabulary.data)
+        return self.vocabulary
 
 
 class OrderedLexicon(_Lexicon):
-    """Gives tokens in order. It keeps only rough pieces, each with its `_Rewritten.start` or 0."""
+    """Gives tokens in order. It keeps only rough pieces, each with where its tokens start, or 0."""
 
     @property
     def nbytes(self) -> int:

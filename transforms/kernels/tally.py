@@ -1,22 +1,26 @@
 """Counts keys in bounded memory, and gives the counts as sorted tables."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 from beamcount.transforms.kernels.finders import TOKENS, Found
 from beamcount.transforms.kernels.interner import Interner
-from beamcount.transforms.kernels.jit import Ids, Ints, OutBytes, kernel
+from beamcount.transforms.kernels.jit import Ids, Ints, OutBytes, OutIds, kernel
 from beamcount.transforms.kernels.lexicon import CountingLexicon
 from beamcount.transforms.kernels.machine import write8
 from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.records import CELL, MISSING, cell_of, prefetch_ahead
 from beamcount.transforms.kernels.sorting import SORT_BYTES_PER_KEY
 from beamcount.transforms.kernels.spans import Spans
+from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.table import Table, sorted_tables, table_of
+from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.limits import MIB
 
 # Past these, sending counts on and starting again costs less than new memory and cache misses.
 _MOST_FOR_TOKENS, _MOST_FOR_NGRAMS = 400 * MIB, 900 * MIB
+_TABLE_BYTES_PER_LIST_BYTE = 8  # At the most, which is for short entries with `docs`.
 
 _DOCS, _FIRST_UNIT, _LAST_UNIT = 1, 2, 3  # The cells after the count, in a DocsTally.
 
@@ -24,88 +28,99 @@ _DOCS, _FIRST_UNIT, _LAST_UNIT = 1, 2, 3  # The cells after the count, in a Docs
 Stow = Callable[[Table], Callable[[], Table]]
 
 
-def start_tally(recipe: Recipe, docs: bool, memory: int, stow: Stow) -> "Tally":
+def start_tally(recipe: Recipe, docs: bool, memory: int, stow: Stow) -> "KeyTally | PieceTally":
+    """A tally's `add` yields tables only when memory runs short, and `flush` gives the rest.
+
+    Its `total` is what `per-million` divides by.
+    """
     memory = min(memory, _MOST_FOR_TOKENS if recipe.sizes == TOKENS else _MOST_FOR_NGRAMS)
     if docs:
         return DocsTally(recipe, memory, stow)
     if recipe.splitter and recipe.sizes == TOKENS and not (recipe.phrases or recipe.only):
-        return PieceTally(recipe, memory)
-    return Tally(recipe, memory)
+        return PieceTally(recipe.splitter, recipe.stop_index(), memory)
+    return KeyTally(recipe, memory)
 
 
-class Tally:
-    """Counts the keys that a recipe finds. `add` yields tables only when memory runs short."""
+def _peak_bytes(keys: Interner) -> int:
+    """Sorting takes the room that the index leaves."""
+    return keys.end + max(keys.index_bytes, SORT_BYTES_PER_KEY * len(keys))
+
+
+class PieceTally:
+    """Counts tokens, whose order does not matter, by way of their pieces."""
+
+    def __init__(self, splitter: Splitter, stops: Interner | None, memory: int) -> None:
+        self._splitter, self._stops, self._memory = splitter, stops, memory
+        self.total = 0
+
+    @cached_property
+    def _lexicon(self) -> CountingLexicon:
+        return CountingLexicon(self._splitter, self._memory)
+
+    def add(self, source: Text) -> Iterator[Table]:
+        for pieces in self._splitter.cut(source, unit_ends=False):
+            self._lexicon.count(pieces)
+            if _peak_bytes(self._lexicon.vocabulary) + self._lexicon.rewrite_bytes > self._memory:
+                yield from self.flush()
+
+    def flush(self) -> Iterator[Table]:
+        tokens = self._lexicon.credit_tokens()
+        del self._lexicon
+        if self._stops:
+            tokens.cells()[tokens.find(self._stops.spans(self._stops.ids()))] = 0
+        tokens.drop_index()
+        ids, total = tokens.counted()
+        self.total += total
+        return sorted_tables(tokens, ids, ["count"])
+
+
+class KeyTally:
+    """Counts the keys that a recipe finds."""
 
     _columns: tuple[str, ...] = ("count",)
     _cells = 1
 
     def __init__(self, recipe: Recipe, memory: int) -> None:
-        self._recipe, self._memory = recipe, memory
         self._finder = recipe.finder(units="docs" in self._columns, memory=memory // 2)
-        # Where it fits with ease, the list is the table, which then never grows.
-        self._listed = bool(recipe.only) and 8 * recipe.only[0].nbytes < memory
-        self.total = 0  # What `per-million` divides by.
-        self._start()
+        self._memory, self._filters = memory, list(recipe.only)
+        # A list that fits with ease is the table, which then never grows.
+        fits = self._filters and _TABLE_BYTES_PER_LIST_BYTE * self._filters[0].nbytes < memory
+        self._list = self._filters.pop(0) if fits else None
+
+    @property
+    def total(self) -> int:
+        return self._finder.seen
+
+    @cached_property
+    def _keys(self) -> Interner:
+        if self._list:
+            return self._list.new_index(self._cells)
+        return Interner(self._cells, self._memory)
 
     def add(self, source: Any) -> Iterator[Table]:
         for found in self._finder.find(source):
-            self.total = self._finder.seen
             self._count(found)
-            if not self._listed and self._peak_bytes() + self._finder.nbytes > self._memory:
+            if not self._list and _peak_bytes(self._keys) + self._finder.nbytes > self._memory:
                 yield from self.flush()
 
     def flush(self) -> Iterator[Table]:
         keys = self._keys
-        self._start()
+        del self._keys
         keys.drop_index()
-        ids, total = keys.counted()
-        for words in self._recipe.only[self._listed :]:
-            ids = ids[words.index().find(keys.spans(ids)) != MISSING]
-        self._settle(keys, ids, total)
-        return sorted_tables(keys, ids, self._columns)
-
-    def _start(self) -> None:
-        if self._listed:
-            self._keys = self._recipe.only[0].new_index(self._cells)
-        else:
-            self._keys = Interner(self._cells, self._memory)
+        return sorted_tables(keys, self._finished(keys), self._columns)
 
     def _count(self, found: Found) -> Ids:
-        return self._keys.count(found.keys, add=not self._listed)
+        return self._keys.count(found.keys, add=not self._list)
 
-    def _settle(self, keys: Interner, ids: Ids, total: int) -> None:
-        """The last look at a full table, whose counts add up to `total`."""
-
-    def _peak_bytes(self) -> int:
-        return self._keys.end + max(self._keys.index_bytes, SORT_BYTES_PER_KEY * len(self._keys))
-
-
-class PieceTally(Tally):
-    """Counts tokens, whose order does not matter, by way of their pieces."""
-
-    def add(self, source: Any) -> Iterator[Table]:
-        assert self._recipe.splitter
-        for pieces in self._recipe.splitter.cut(source, unit_ends=False):
-            self._lexicon.count(pieces)
-            if self._peak_bytes() + self._lexicon.rewrite_bytes > self._memory:
-                yield from self.flush()
-
-    def flush(self) -> Iterator[Table]:
-        self._lexicon.credit_tokens()
-        if stops := self._recipe.stop_index():
-            self._keys.cells()[self._keys.find(stops.spans(stops.ids()))] = 0
-        return super().flush()
-
-    def _start(self) -> None:
-        assert self._recipe.splitter
-        self._lexicon = CountingLexicon(self._recipe.splitter, self._memory)
-        self._keys = self._lexicon.vocabulary
-
-    def _settle(self, keys: Interner, ids: Ids, total: int) -> None:
-        self.total += total
+    def _finished(self, keys: Interner) -> OutIds:
+        """The records to send on."""
+        ids, _ = keys.counted()
+        for words in self._filters:
+            ids = ids[words.index().find(keys.spans(ids)) != MISSING]
+        return ids
 
 
-class DocsTally(Tally):
+class DocsTally(KeyTally):
     """For each key: its count, the number of units that hold it, and the first and last of them."""
 
     _columns = ("count", "docs")
@@ -123,7 +138,8 @@ class DocsTally(Tally):
         _count_units(ids, found.units, self._keys.data)
         return ids
 
-    def _settle(self, keys: Interner, ids: Ids, total: int) -> None:
+    def _finished(self, keys: Interner) -> OutIds:
+        ids = super()._finished(keys)
         if self._counted_in_cut_unit:
             suspects, index = ids[keys.cells(_FIRST_UNIT)[ids] == self._cut_unit], Interner()
             places = index.add(keys.spans(suspects))
@@ -134,6 +150,7 @@ class DocsTally(Tally):
             self._cut_unit, self._counted_in_cut_unit = self._finder.unit, []
         if len(in_unit := ids[keys.cells(_LAST_UNIT)[ids] == self._cut_unit]):
             self._counted_in_cut_unit.append(self._stow(table_of(keys.spans(in_unit).strings())))
+        return ids
 
 
 @kernel

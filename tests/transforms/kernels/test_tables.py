@@ -16,7 +16,7 @@ from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.records import MISSING
 from beamcount.transforms.kernels.spans import Spans
 from beamcount.transforms.kernels.table import add_tables, sort_table, table_of
-from beamcount.transforms.kernels.tally import Tally
+from beamcount.transforms.kernels.tally import KeyTally
 
 
 def strings(values):
@@ -86,7 +86,7 @@ def test_sorted_tables_add_up(seed, count, runs):
 
 
 def test_a_tally_counts_past_32_bits():
-    tally = Tally(Recipe(None), 2**30)
+    tally = KeyTally(Recipe(None), 2**30)
     assert not list(tally.add(["x"]))
     tally._keys.cells()[tally._keys.ids()] = 2**32 - 1
     assert not list(tally.add(["x", "x"]))
