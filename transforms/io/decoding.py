@@ -1,6 +1,7 @@
 """From a file's bytes to blocks of valid UTF-8 whose lines all end with LF."""
 
 import codecs
+import functools
 import re
 from collections.abc import Iterable, Iterator
 
@@ -43,6 +44,7 @@ def decode_lines(
         yield b"\n"
 
 
+@functools.cache
 def is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 

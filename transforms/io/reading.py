@@ -156,7 +156,7 @@ class FileText(Text):
     def _units(self, split: Split, raw: bool) -> Iterator[bytes]:
         form, scope = self.reading.format_of(split.file), self.reading.scope_of(split.file)
         self.whereabouts = f" in {split.file.name}"
-        if form != "parquet":
+        if form != "parquet" and not split.is_whole:
             split = splits.align(split, self.reading.boundary(split.file))
         reader = SplitReader(split, self.reading, self.workspace)
         if form != "text":

@@ -33,8 +33,16 @@ class Split(NamedTuple):
     start: int
     end: int
 
+    @property
+    def is_whole(self) -> bool:
+        return (self.start, self.end) == (0, self.file.size)
 
-def plan(files: list[File], splittable: Callable[[File], bool]) -> Iterator[tuple[Split, ...]]:
+
+class Group(tuple[Split, ...]):
+    """Beam pickles this in one piece, where it would take a plain tuple apart."""
+
+
+def plan(files: list[File], splittable: Callable[[File], bool]) -> Iterator[Group]:
     """Groups of splits, each about the same amount of work. The largest come first."""
     total = sum((file.size or 0) + _COST_OF_OPENING for file in files)
     target = min(max(total // SPLITS, MIN_SPLIT_BYTES), MAX_SPLIT_BYTES)
@@ -42,21 +50,21 @@ def plan(files: list[File], splittable: Callable[[File], bool]) -> Iterator[tupl
     work = 0
     for file in sorted(files, key=lambda file: -((file.size or 0) // target)):
         size = file.size or 0
-        count = max(1, size // target) if splittable(file) else 1
+        count = size // target if size >= target and splittable(file) else 1
         for index in range(count):
             group.append(Split(file, size * index // count, size * (index + 1) // count))
             work += size // count + _COST_OF_OPENING
             if work >= target:
-                yield tuple(group)
+                yield Group(group)
                 group, work = [], 0
     if group:
-        yield tuple(group)
+        yield Group(group)
 
 
 def align(split: Split, boundary: re.Pattern[bytes] | None) -> Split:
     """Moves both ends on to a boundary. Neighbours move alike, so each unit is in one split."""
     file, start, end = split
-    if boundary is None or (start, end) == (0, file.size):
+    if boundary is None or split.is_whole:
         return split
     with storage.naming("read", file.name), storage.open_file(file.path) as stream:
         if start and (start := _next_boundary(stream, boundary, start, end) or 0) == 0:
@@ -71,7 +79,8 @@ def read(
     file, at, end = split
     with storage.naming("read", file.name):
         with storage.open_file(file.path) as stream:
-            stream.seek(at)
+            if at:  # Here and below, each system call spared counts when files are small.
+                stream.seek(at)
             while at < end and (chunk := stream.read(min(block or BLOCK_BYTES, end - at))):
                 at += len(chunk)
                 progress(len(chunk))
@@ -79,7 +88,8 @@ def read(
             overrun = at == file.size and stream.read(1)
         if at < end or overrun:
             raise changed_size(file)
-        check_size(file)
+        if at != file.size:
+            check_size(file)
 
 
 def check_size(file: File) -> None:

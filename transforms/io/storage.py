@@ -70,7 +70,7 @@ def naming(action: str, name: str, kind: type[BeamcountError] = BeamcountError) 
 
 def open_file(path: str) -> BinaryIO:
     if not is_remote(path):
-        return open(path, "rb")
+        return open(path, "rb", io.DEFAULT_BUFFER_SIZE)  # Given, Python asks the system less.
     with _located(path) as (store, key):
         return io.BufferedReader(RangeReader(store, key))
 
