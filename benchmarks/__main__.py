@@ -33,11 +33,13 @@ def commands(case: cases.Case, folder: Path, flags: list[str]) -> dict[str, Comm
     own = [sys.executable, HERE / "own_pipeline.py"]
     words = [word.format(*lists) for word in case.command.split()]
     found: dict[str, Command] = {"command": [BEAMCOUNT, *words, source, "-o", output, *flags]}
-    if not flags and "--workers" not in words:
+    if not flags:
         found["transforms"] = [*own, case.query, source, output, *lists]
     for peer in case.peers:
         if peer == "hadoop":
             found[peer] = [*hadoop_command(folder / "hadoop"), case.query, for_peers, output]
+        elif peer == cases.ONE_WORKER:
+            found[peer] = [*found["command"], "--workers", "1"]
         elif peer == "beam-reader":
             found[peer] = [*own, peer, for_peers, output]
         else:
@@ -56,7 +58,7 @@ def start_up(folder: Path, rounds: int) -> Results:
         "book": book,
     }
     timings = {
-        name: race({name: c}, folder / "output", 3 * rounds)[name] for name, c in found.items()
+        name: race({name: c}, folder / "output", 2 * rounds - 1)[name] for name, c in found.items()
     }
     with tempfile.TemporaryDirectory() as cache:
         timings["first run"] = time_once(book, {"NUMBA_CACHE_DIR": cache})
@@ -112,7 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("folder", type=lambda name: Path(name).resolve())
     parser.add_argument("--only", default="")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     kept = options.folder / "timings.json"
     results = json.loads(kept.read_text()) if kept.exists() else {}

@@ -17,12 +17,13 @@ class Case(NamedTuple):
         return f"{self.title}, {self.corpus}"
 
 
+ONE_WORKER = "1 worker"  # Our own command, raced as a peer is.
 _TWO = ("clickhouse", "duckdb")
 _THREE = (*_TWO, "polars")
 
 OPTIONS = [
-    Case("words", "words", "words", "text", peers=_THREE),
-    Case("bigrams", "bigrams", "bigrams", "text", peers=_THREE),
+    Case("words", "words", "words", "text", peers=(*_THREE, ONE_WORKER)),
+    Case("bigrams", "bigrams", "bigrams", "text", peers=(*_THREE, ONE_WORKER)),
     Case("3-grams", "trigrams", "ngrams -n 3", "text", peers=_TWO),
     Case("wordlist", "wordlist", "wordlist --wordlist {}", "text", peers=_TWO, entries="words"),
     Case("phrases", "phrases", "wordlist --phrases {}", "text", entries="phrases"),
@@ -45,12 +46,15 @@ OPTIONS = [
 ]
 LARGE = [
     *OPTIONS,
-    *(Case(job, job, job, "code", peers=_THREE) for job in ("words", "bigrams")),
+    Case("words", "words", "words", "code", peers=(*_THREE, ONE_WORKER)),
+    Case("bigrams", "bigrams", "bigrams", "code", peers=(*_THREE, ONE_WORKER)),
     # DuckDB reads lines as CSV with a byte that they must not hold, and these do hold it.
-    *(Case(job, job, job, "other") for job in ("words", "bigrams")),
+    *(
+        Case(job, job, job, "other", peers=("clickhouse", ONE_WORKER))
+        for job in ("words", "bigrams")
+    ),
     Case("words", "words", "words", "prose", peers=(*_THREE, "hadoop", "textbook", "beam-reader")),
     Case("words, a tenth", "words", "words", "code", "tenth", ()),
-    Case("words, 1 worker", "words", "words --workers 1", "code", peers=()),
 ]
 SMALL = [case._replace(corpus="kjv", peers=case.peers[:1]) for case in OPTIONS]
 FLINK = [

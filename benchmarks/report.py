@@ -21,11 +21,13 @@ def write(results: Results, folder: Path) -> None:
         [name, who, f"{timing.seconds:.2f}", f"{timing.megabytes:,.2f}"]
         for name, timings in results.items()
         for who, timing in timings.items()
-        if name not in large | small or who not in ("command", "transforms", *_PEERS)
+        if name not in large | small
+        or who not in ("command", "transforms", cases.ONE_WORKER, *_PEERS)
     ]
     tables = (
         _comparison(large),
         _comparison(small),
+        _scaling(large, results.get("start-up", {}).get("one word", Timing(0, 0, 0)).seconds),
         _table(["Case", "Of", "Seconds", "MB, or shuffled per MB"], others),
     )
     (folder / "figures.md").write_text("\n".join(tables))
@@ -48,6 +50,16 @@ def _comparison(results: Results) -> str:
             ]
         )
     return _table(["Case", "beamcount", *map(_PEERS.get, peers), "Speed", "Own", "One core"], rows)
+
+
+def _scaling(results: Results, start_up: float) -> str:
+    rows = []
+    for name, timings in results.items():
+        if cases.ONE_WORKER in timings:
+            one, all_cores = timings[cases.ONE_WORKER], timings["command"]
+            gain = (one.seconds - start_up) / (all_cores.seconds - start_up)
+            rows.append([name, _cell(one), _cell(all_cores), f"{gain:.2f}"])
+    return _table(["Case", "One worker", "All cores", "Gain"], rows)
 
 
 def _cell(timing: Timing | None) -> str:

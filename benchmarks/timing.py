@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -19,6 +20,8 @@ Command = Sequence[str | Path]
 _SAMPLE_SECONDS = 0.1
 _UNSORTED = ("textbook",)
 _LEADERS = ("command", "clickhouse")
+_OTHERS = ("duckdb", "polars", "hadoop", "textbook")
+_ORDER = random.Random(0)
 
 
 class Timing(NamedTuple):
@@ -28,21 +31,21 @@ class Timing(NamedTuple):
 
 
 def race(commands: dict[str, Command], output: Path, rounds: int) -> dict[str, Timing]:
-    """Medians. What takes half as long again as both our command and ClickHouse runs once."""
+    """Medians. A peer that takes half as long again as both us and ClickHouse runs once."""
     timings: dict[str, list[Timing]] = {name: [] for name in commands}
-    digests = {}
-    for turn in range(rounds):
-        for name, command in commands.items():
-            if turn:
-                leaders = [timings[who][0].seconds for who in _LEADERS if who in timings]
-                if leaders and timings[name][0].seconds > 1.5 * max(leaders):
-                    continue
+    digests, running = {}, list(commands)
+    for _ in range(rounds):
+        for name in running:
             shutil.rmtree(output, ignore_errors=True)
             output.unlink(missing_ok=True)
-            timings[name].append(time_once(command))
+            timings[name].append(time_once(commands[name]))
             digests[name] = digests.get(name) or _digest(output, sort=name in _UNSORTED)
         if len(set(digests.values())) > 1:
             raise SystemExit(f"the results differ: {digests}")
+        lead = max((timings[who][0].seconds for who in _LEADERS if who in timings), default=0)
+        running = [n for n in running if n not in _OTHERS or timings[n][0].seconds < 1.5 * lead]
+        # A program gains from the memory that the one before it has just freed.
+        running = _ORDER.sample(running, len(running))
     return {
         name: Timing(*map(statistics.median, zip(*runs, strict=True)))
         for name, runs in timings.items()
