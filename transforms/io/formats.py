@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from beamcount.transforms.errors import BeamcountError
+from beamcount.transforms.kernels.jit import Bytes
 from beamcount.transforms.kernels.joining import join_columns
-from beamcount.transforms.kernels.spans import Strings, buffers
+from beamcount.transforms.kernels.spans import Strings, buffers, count_bytes
 from beamcount.transforms.kernels.table import Table
 
 EXTENSIONS = {"tsv": "", "csv": ".csv", "jsonl": ".jsonl", "parquet": ".parquet"}
@@ -28,7 +29,7 @@ def encode(table: Table, form: str) -> Table:
     if form == "jsonl":
         opening, keys, after_key, closing = '{"key": "', _json_escaped(keys), '"', "}\n"
         labels = [f', "{name}": ' for name in table.schema.names[1:]]
-    elif b"\n" in (text := _text_of(keys)) or b"\r" in text:
+    elif count_bytes(_text_of(keys), b"\r\n"):
         raise BeamcountError(f"a key holds a line end, which {form} cannot: use jsonl or parquet")
     elif form == "csv":
         keys = pc.replace_substring(_replace_start(keys, _FORMULA, r"'\1"), '"', '""')
@@ -49,8 +50,7 @@ def write_part(file: BinaryIO, encoded: Iterable[Table], form: str, schema: pa.S
     if form == "csv":  # Without the BOM, Excel reads UTF-8 as a legacy encoding.
         file.write(f"\ufeff{','.join(schema.names)}\n".encode())
     for table in encoded:
-        data, offsets = buffers(table[0])
-        file.write(data[offsets[0] : offsets[-1]].data)
+        file.write(_text_of(table[0]).data)
 
 
 def unguarded(csv_keys: Strings) -> Strings:
@@ -63,13 +63,13 @@ def _replace_start(keys: Strings, pattern: str, replacement: str) -> Strings:
 
 
 def _json_escaped(keys: Strings) -> Strings:
-    text = _text_of(keys)
+    text = _text_of(keys).tobytes()
     for character in ["\\", '"', *map(chr, range(32))]:
         if character.encode() in text:
             keys = pc.replace_substring(keys, character, json.dumps(character)[1:-1])
     return keys
 
 
-def _text_of(keys: Strings) -> bytes:
-    data, offsets = buffers(keys)
-    return data[offsets[0] : offsets[-1]].tobytes()
+def _text_of(strings: Strings) -> Bytes:
+    data, offsets = buffers(strings)
+    return data[offsets[0] : offsets[-1]]
