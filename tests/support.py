@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from beamcount.transforms import ranges
+from beamcount.transforms import batches, ranges, sum_counts
 from beamcount.transforms.io import parcels, splits
 from beamcount.transforms.kernels import finders, table
 
@@ -93,6 +93,8 @@ def scaled_down(block=16, split=40):
         ),
         mock.patch.multiple(ranges, MIN_RANGE_BYTES=150, SAMPLE_EVERY_BYTES=50),
         mock.patch.multiple(table, TABLE_BYTES=200),
+        mock.patch.multiple(sum_counts, TABLE_BYTES=600),
+        mock.patch.multiple(batches, GATHERED_BYTES=100),
         mock.patch.multiple(parcels, _WORTH_A_FILE=100),
         mock.patch.multiple(finders, _KEYS_AT_ONCE=12),
     ):

@@ -12,6 +12,8 @@ import pytest
 from beamcount.pipelines import words
 from beamcount.transforms import BeamcountError
 from beamcount.transforms.io import splits
+from beamcount.transforms.io.finding import File
+from beamcount.transforms.io.reading import Reading
 from tests.pipelines.test_properties import as_records
 from tests.support import (
     COMMAND,
@@ -224,3 +226,21 @@ def test_a_keyword_cell_with_a_line_break_is_one_keyword_but_files_stay_apart():
 def test_hadoop_replaces_bad_bytes_as_java_does():
     rows = run_job("words", {"in": b"a\xed\xa0\x80b \xed\xa0c \xf0\x9f"}, hadoop=True)
     assert rows == [("a\ufffdb", 1), ("\ufffd", 1), ("\ufffdc", 1)]
+
+
+@pytest.mark.parametrize("neighbour", ["", '{"a": {"b": 7}}\n'])
+def test_a_nested_field_wins_over_a_dotted_key_whatever_is_near(neighbour):
+    rows = '{"a.b": "dotted", "a": {"b": "nested"}}\n{"a.b": "alone"}\n{"a.b": "kept", "a": 1}\n'
+    for records in (rows.splitlines(keepends=True)[0], rows):
+        found = dict(run_job("words", {"in.jsonl": records + neighbour}, field="a.b"))
+        assert found.keys() - {"7"} == (
+            {"nested", "alone", "kept"} if records == rows else {"nested"}
+        )
+
+
+@pytest.mark.parametrize("encoding", ["UTF8", "utf_8", "utf-8-sig"])
+def test_utf_8_by_any_name_is_split_between_workers(encoding):
+    assert Reading(encoding=encoding).boundary(File("a", "a", 1))
+    with scaled_down():
+        rows = run_job("words", {"in": "\ufeff" + "é \ufeffb\n\ufeffb\n" * 30}, encoding=encoding)
+    assert rows == [("é", 30), ("\ufeffb", 60)]

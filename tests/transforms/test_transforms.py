@@ -1,14 +1,18 @@
 """The transforms in users' own pipelines."""
 
+import contextlib
 import itertools
+import random
 import sys
 from collections import Counter
 
 import apache_beam as beam
 import pytest
 from apache_beam.runners.portability.fn_api_runner import fn_runner
+from apache_beam.runners.worker import statesampler
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms import window
+from apache_beam.utils.counters import CounterFactory
 
 from beamcount.pipelines import bigrams, chars, keywords, wordlist, words
 from beamcount.pipelines.runners import local_pipeline
@@ -29,7 +33,9 @@ from beamcount.transforms import (
     UsageError,
     WriteCounts,
 )
+from beamcount.transforms.batches import GATHERED_BYTES
 from beamcount.transforms.kernels.tally import PieceTally
+from beamcount.transforms.keys import text_batches
 from tests.support import joined_parts, scaled_down, write_files
 
 LINES = ["red fox red", "", "blue\xa0fox"]
@@ -132,10 +138,11 @@ def test_read_text_gives_whole_units_to_every_consumer(scope, expected, pipeline
         (window.SlidingWindows(40, 20), {-20: "a a b b a", 0: "a a b b a b", 20: "b"}),
     ],
 )
-def test_each_window_has_its_own_counts(windows, expected, pipeline):
+@pytest.mark.parametrize("scale", [contextlib.nullcontext, scaled_down])
+def test_each_window_has_its_own_counts(windows, expected, scale, pipeline):
     stamped = [("a b", 1), ("a b", 5), ("a", 12), ("b", 31)]
     with_start = beam.Map(lambda value, w=beam.DoFn.WindowParam: (int(w.start), value))
-    with pipeline:
+    with scale(), pipeline:
         lines = pipeline | beam.Create(stamped) | beam.MapTuple(window.TimestampedValue)
         tokens = lines | Tokenize() | beam.WindowInto(windows)
         early = lines | "Early" >> beam.WindowInto(windows) | "Split" >> Tokenize()
@@ -166,6 +173,38 @@ def test_many_windows(pipeline):
         assert_that(lines | CountChars(), equal_to([6] * 150), label="Characters")
 
 
+def test_plain_elements_keep_their_timestamps(pipeline):
+    pick = random.Random(1)
+    stamped = [(f"w{number}", pick.randrange(3)) for number in range(200)]
+    with_time = beam.Map(lambda word, at=beam.DoFn.TimestampParam: (word, int(at)))
+    with scaled_down(), pipeline:
+        lines = pipeline | beam.Create(stamped) | beam.MapTuple(window.TimestampedValue)
+        assert_that(lines | Tokenize() | with_time, equal_to(stamped))
+
+
+def test_long_elements_are_not_gathered_by_the_thousand(pipeline):
+    with pipeline:
+        lines = pipeline | beam.Impulse() | beam.FlatMap(lambda _: ["x" * GATHERED_BYTES] * 3)
+        sizes = text_batches(lines) | beam.Map(lambda text: len(text.units))
+        assert_that(sizes, equal_to([1, 1, 1]))
+
+
+@pytest.mark.parametrize("disorder", ["none", "repeats", "shuffled"])
+def test_sum_counts_trusts_only_rows_that_are_in_order(disorder, pipeline, tmp_path):
+    rows = [(f"k{number:05}", number) for number in range(60_000)]
+    rows = sorted(rows + rows[::1000]) if disorder == "repeats" else rows
+    if disorder == "shuffled":
+        rows[30_000:30_002] = rows[30_001], rows[30_000]
+    write_files(tmp_path, {"a": "".join(f"{key}\t{count}\n" for key, count in rows)})
+    with pipeline:
+        pipeline | ReadCounts(tmp_path / "a") | SumCounts() | WriteCounts(tmp_path / "out")
+    sums = Counter()
+    for key, count in rows:
+        sums[key] += count
+    expected = "".join(f"{key}\t{count}\n" for key, count in sorted(sums.items()))
+    assert joined_parts(tmp_path / "out") == expected.encode()
+
+
 def test_write_counts_sorts_and_adds_any_pairs(pipeline, tmp_path):
     with pipeline:
         pipeline | beam.Create([("b", 1), ("a", 2**40), ("b", 2)]) | WriteCounts(tmp_path / "out")
@@ -180,6 +219,7 @@ def test_write_counts_sorts_and_adds_any_pairs(pipeline, tmp_path):
         ([("a\nb", 1)], "line end"),
         ([("a", 1.5)], "whole numbers"),
         ([("a", 2**62), ("a", 2**62)], "64 bits"),
+        ([("a", -1)], "negative"),
     ],
 )
 def test_write_counts_refuses_what_it_cannot_keep(pairs, why, pipeline, tmp_path):
@@ -243,6 +283,11 @@ def test_a_bundle_that_fails_and_is_retried_counts_nothing_twice(tmp_path, monke
         words.run(tmp_path / "a", tmp_path / "out", workers=1)
     assert failing_add.failed == 2
     assert joined_parts(tmp_path / "out") == b"one\t200\ntwo\t400\n"
+
+
+def test_the_local_runner_shortens_the_sleep_of_beams_profiler():
+    local_pipeline()
+    assert statesampler.StateSampler("", CounterFactory()).sampling_period_ms < 10
 
 
 def test_every_bundle_may_run_twice(tmp_path):

@@ -79,7 +79,7 @@ def read(
     file, at, end = split
     with storage.naming("read", file.name):
         with storage.open_file(file.path) as stream:
-            if at:  # Here and below, each system call spared counts when files are small.
+            if at:  # With many small files, each system call counts.
                 stream.seek(at)
             while at < end and (chunk := stream.read(min(block or BLOCK_BYTES, end - at))):
                 at += len(chunk)
@@ -88,8 +88,7 @@ def read(
             overrun = at == file.size and stream.read(1)
         if at < end or overrun:
             raise changed_size(file)
-        if at != file.size:
-            check_size(file)
+        check_size(file)
 
 
 def check_size(file: File) -> None:

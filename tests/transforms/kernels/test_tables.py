@@ -91,3 +91,9 @@ def test_a_tally_counts_past_32_bits():
     tally._keys.cells()[tally._keys.ids()] = 2**32 - 1
     assert not list(tally.add(["x", "x"]))
     assert [table.to_pylist() for table in tally.flush()] == [[{"key": "x", "count": 2**32 + 1}]]
+
+
+def test_a_sum_of_tables_past_64_bits_is_refused():
+    table = table_of(strings(["x"]), count=np.array([2**62]))
+    with pytest.raises(BeamcountError, match="64 bits"):
+        add_tables([table, table])
