@@ -14,19 +14,20 @@ from apache_beam.portability.api import beam_provision_api_pb2
 from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from apache_beam.runners.runner import create_runner
-from apache_beam.runners.worker.statesampler import StateSampler
 
+from beamcount.pipelines import beam_patches
 from beamcount.transforms import UsageError
 from beamcount.transforms.errors import require_range
-from beamcount.transforms.io import storage
+from beamcount.transforms.io import splits, storage
 from beamcount.transforms.io.decoding import REPLACED
 from beamcount.transforms.io.finding import File
+from beamcount.transforms.io.listing import copy_pipes
+from beamcount.transforms.io.workspace import Workspace
 from beamcount.transforms.memory import cores
 
 OPTIONS = ("beam_args", "workers", "shared_files")  # Those of a job that `choose` takes.
 
 _MAX_WORKERS = 1024
-_PROFILER_SLEEP_MS = 5  # Beam's own is 200.
 _CLUSTERS = {"DataflowRunner": "Dataflow", "FlinkRunner": "Flink", "PortableRunner": "Portable"}
 
 
@@ -51,18 +52,22 @@ def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) ->
     Beam's stock DirectRunner would first download Prism, and its other modes open ports.
     """
     options = _Options(list(beam_args))
-    return beam.Pipeline(_local_engine(options, workers, beam_args), options)
+    return beam.Pipeline(_local_engine(options, _asked(workers, beam_args) or cores()), options)
 
 
-def _local_engine(options: Any, workers: int | None, beam_args: Sequence[str]) -> Any:
-    direct = options.view_as(DirectOptions)
+def _asked(workers: int | None, beam_args: Sequence[str]) -> int | None:
+    """The number of local workers, if our option or Beam's gives one."""
     if workers is not None:
         require_range("--workers", workers, 1, _MAX_WORKERS)
-    named = any(flag.startswith("--direct_num_workers") for flag in beam_args)
-    direct.direct_num_workers = workers or (named and direct.direct_num_workers) or cores()
-    # Beam ends each bundle by waiting out its profiler's sleep, and has no option to shorten it.
-    StateSampler.__init__.__defaults__ = (_PROFILER_SLEEP_MS,)
-    provision = None
+    elif any(flag.startswith("--direct_num_workers") for flag in beam_args):
+        return PipelineOptions(list(beam_args)).view_as(DirectOptions).direct_num_workers or cores()
+    return workers
+
+
+def _local_engine(options: Any, workers: int) -> Any:
+    beam_patches.apply()
+    direct, provision = options.view_as(DirectOptions), None
+    direct.direct_num_workers = workers
     if direct.direct_running_mode != "in_memory":
         encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
         provision = fn_runner.ExtendedProvisionInfo(
@@ -100,16 +105,31 @@ class Runner:
         return beam.Pipeline(self._runner, self._options)
 
 
+class _Local(Runner):
+    """The engine of `local_pipeline`. Unless told how many, it starts only useful workers."""
+
+    def __init__(self, beam_args: Sequence[str], asked: int | None) -> None:
+        options, self._asked = _Options(list(beam_args)), asked
+        super().__init__(_local_engine(options, asked or cores()), options)
+        self.local_workers = asked or cores()
+
+    def run(self, output: str) -> Report:
+        if not self._asked:
+            workspace = Workspace.of(self.pipeline)
+            for files in workspace.listings:
+                copy_pipes(files, workspace)
+            direct = self.pipeline.options.view_as(DirectOptions)
+            direct.direct_num_workers = splits.useful_workers(workspace.inputs, cores())
+        return super().run(output)
+
+
 def choose(
     beam_args: Sequence[str] = (), workers: int | None = None, shared_files: bool = False
 ) -> Runner:
     options = PipelineOptions(list(beam_args))
     name = options.view_as(StandardOptions).runner or "DirectRunner"
     if name.lower() in ("direct", "directrunner"):
-        options = _Options(list(beam_args))
-        local = Runner(_local_engine(options, workers, beam_args), options)
-        local.local_workers = options.view_as(DirectOptions).direct_num_workers
-        return local
+        return _Local(beam_args, _asked(workers, beam_args))
     try:
         runner = create_runner(name)
     except (ValueError, ImportError, AttributeError, TypeError) as error:

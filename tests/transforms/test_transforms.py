@@ -1,6 +1,7 @@
 """The transforms in users' own pipelines."""
 
 import contextlib
+import gzip
 import itertools
 import random
 import sys
@@ -11,10 +12,10 @@ import pytest
 from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.runners.worker import statesampler
 from apache_beam.testing.util import assert_that, equal_to
-from apache_beam.transforms import window
+from apache_beam.transforms import core, window
 from apache_beam.utils.counters import CounterFactory
 
-from beamcount.pipelines import bigrams, chars, keywords, wordlist, words
+from beamcount.pipelines import bigrams, chars, keywords, runners, wordlist, words
 from beamcount.pipelines.runners import local_pipeline
 from beamcount.transforms import (
     Bigrams,
@@ -36,7 +37,7 @@ from beamcount.transforms import (
 from beamcount.transforms.batches import GATHERED_BYTES
 from beamcount.transforms.kernels.tally import PieceTally
 from beamcount.transforms.keys import text_batches
-from tests.support import joined_parts, scaled_down, write_files
+from tests.support import joined_parts, run_job, scaled_down, write_files
 
 LINES = ["red fox red", "", "blue\xa0fox"]
 WORDS = ["red", "fox", "red", "blue", "fox"]
@@ -288,6 +289,47 @@ def test_a_bundle_that_fails_and_is_retried_counts_nothing_twice(tmp_path, monke
 def test_the_local_runner_shortens_the_sleep_of_beams_profiler():
     local_pipeline()
     assert statesampler.StateSampler("", CounterFactory()).sampling_period_ms < 10
+
+
+def test_beam_sees_the_same_signatures_after_our_patch():
+    class Step(beam.DoFn):
+        def process(self, element, window=beam.DoFn.WindowParam):
+            yield element
+
+    local_pipeline()
+    for _ in range(2):
+        names, defaults = core.get_function_arguments(Step(), "process")
+        assert (names, defaults) == (["element", "window"], [beam.DoFn.WindowParam])
+        defaults.clear()
+
+
+@pytest.mark.parametrize(
+    ("name", "splits", "options", "expected"),
+    [
+        ("in", 0, {}, 1),
+        ("in", 9, {}, 4),
+        ("in", 100, {}, 6),
+        ("in.gz", 0, {}, 3),
+        ("in", 0, {"workers": 3}, 3),
+        ("in", 0, {"beam_args": ["--direct_num_workers=0"]}, 6),
+    ],
+)
+def test_a_job_starts_the_workers_that_its_input_needs(
+    name, splits, options, expected, monkeypatch
+):
+    started, run = [], fn_runner.FnApiRunner.run_stages
+
+    def noting(self, *arguments):
+        started.append(self._num_workers)
+        return run(self, *arguments)
+
+    monkeypatch.setattr(fn_runner.FnApiRunner, "run_stages", noting)
+    monkeypatch.setattr(runners, "cores", lambda: 6)
+    lines = 2**14 + splits * 2**15
+    text = b"x\n" * lines
+    with scaled_down(block=2**14, split=2**16):
+        rows = run_job("words", {name: text if name == "in" else gzip.compress(text, 0)}, **options)
+    assert (rows, started) == ([("x", lines)], [expected])
 
 
 def test_every_bundle_may_run_twice(tmp_path):
