@@ -11,7 +11,8 @@ from isal import igzip
 
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.spans import Spans
-from beamcount.transforms.kernels.table import sort_table, table_of
+from beamcount.transforms.kernels.summing import sort_table
+from beamcount.transforms.kernels.table import table_of
 from tests.support import COMMAND, beamcount, joined_parts, output_of, refusal, write_files
 
 pytestmark = pytest.mark.large

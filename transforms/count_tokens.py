@@ -10,7 +10,8 @@ from beamcount.transforms.errors import require_range
 from beamcount.transforms.io.parcels import Parcel
 from beamcount.transforms.io.workspace import Workspace
 from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.table import Table, sort_table, table_of
+from beamcount.transforms.kernels.summing import sort_table
+from beamcount.transforms.kernels.table import Table, table_of
 from beamcount.transforms.kernels.tally import start_tally
 from beamcount.transforms.keys import Keys, key_batches
 from beamcount.transforms.memory import table_budget

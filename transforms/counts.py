@@ -12,7 +12,8 @@ import pyarrow as pa
 from beamcount.transforms.batches import batches_of
 from beamcount.transforms.errors import BeamcountError
 from beamcount.transforms.io.parcels import Parcel
-from beamcount.transforms.kernels.table import Table, add_tables, table_of
+from beamcount.transforms.kernels.summing import add_tables
+from beamcount.transforms.kernels.table import Table, table_of
 from beamcount.transforms.kernels.wordlist import WordList
 
 # Each parcel that is open may hold a file descriptor.

@@ -6,7 +6,8 @@ import pyarrow as pa
 from beamcount.transforms.batches import batches_behind, elements_of
 from beamcount.transforms.counts import RangeCounts, count_batches
 from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.table import TABLE_BYTES, Table, is_sorted, sort_table
+from beamcount.transforms.kernels.summing import is_sorted, sort_table
+from beamcount.transforms.kernels.table import TABLE_BYTES, Table
 from beamcount.transforms.ranges import MakeRuns, SumRuns
 
 

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from beamcount.transforms.counts import RangeCounts
 from beamcount.transforms.errors import BeamcountError, UsageError, require_choice, require_range
 from beamcount.transforms.io.results import Marker
-from beamcount.transforms.kernels.table import add_tables, most_frequent, ranked, unranked
+from beamcount.transforms.kernels.ranking import most_frequent, ranked, unranked
+from beamcount.transforms.kernels.summing import add_tables
 from beamcount.transforms.options import WriteOptions
 from beamcount.transforms.sum_counts import SumTables, summed_ranges
 from beamcount.transforms.write_rows import Rows, WriteRows

@@ -244,3 +244,7 @@ def test_utf_8_by_any_name_is_split_between_workers(encoding):
     with scaled_down():
         rows = run_job("words", {"in": "\ufeff" + "é \ufeffb\n\ufeffb\n" * 30}, encoding=encoding)
     assert rows == [("é", 30), ("\ufeffb", 60)]
+
+
+def test_json_lines_that_are_all_blank():
+    assert run_job("words", {"in.jsonl": "\n\n"}) == []

@@ -50,7 +50,7 @@ def _read_with_arrow(block: bytes, field: str, rows: int) -> Strings:
             pa.BufferReader(block),
             pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
             pyarrow.json.ParseOptions(pa.schema(kind), unexpected_field_behavior="ignore"),
-        )[0].chunk(0)
+        )[0].combine_chunks()
         while pa.types.is_struct(values.type):
             values = values.flatten()[0]
         values = values.cast(pa.large_string())

@@ -8,7 +8,7 @@ from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
 from beamcount.transforms.kernels.machine import append_bytes, signed, write8
 from beamcount.transforms.kernels.records import TEXT, cell_of, length_of, prefetch_ahead
-from beamcount.transforms.kernels.spans import Spans, enlarged, split
+from beamcount.transforms.kernels.spans import GrowingArray, Spans, split
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.unicode import holding
 
@@ -31,8 +31,8 @@ class _Lexicon:
         self._refine = splitter.refiner()
         self.vocabulary.add(split(b"\n", b"", line_feeds=True))
         self._examined = self.vocabulary.end
-        self._rewrites = np.zeros(1, np.uint32)
-        self._rewrites_size = 1
+        self._rewrites = GrowingArray(np.uint32)
+        self._rewrites.extend(np.array([_END]))  # So that no rewrite starts at 0.
 
     def _examine_new_pieces(self) -> _Rewritten | None:
         new, self._examined = self.vocabulary.ids(self._examined), self.vocabulary.end
@@ -47,10 +47,7 @@ class _Lexicon:
         ends = np.flatnonzero(tokens == _END)
         starts = np.append(0, ends[:-1] + 1)
         changed = np.flatnonzero((ends - starts != 1) | (tokens[starts] != new[rough]))
-        at = self._rewrites_size
-        self._rewrites_size += len(tokens)
-        self._rewrites = enlarged(self._rewrites, self._rewrites_size)
-        self._rewrites[at : self._rewrites_size] = tokens
+        at = self._rewrites.extend(tokens)
         return _Rewritten(new[rough[changed]], at + starts[changed])
 
 
@@ -64,7 +61,7 @@ class CountingLexicon(_Lexicon):
 
     @property
     def rewrite_bytes(self) -> int:
-        return 4 * self._rewrites_size + self._rewritten_bytes
+        return 4 * self._rewrites.size + self._rewritten_bytes
 
     def count(self, pieces: Spans) -> None:
         self.vocabulary.count(pieces)
@@ -78,7 +75,7 @@ class CountingLexicon(_Lexicon):
             pieces, starts = map(np.concatenate, zip(*self._rewritten, strict=True))
             counts = self.vocabulary.cells()
             moving, counts[pieces] = counts[pieces], 0
-            _credit(starts, moving, self._rewrites, self.vocabulary.data)
+            _credit(starts, moving, self._rewrites.items, self.vocabulary.data)
         return self.vocabulary
 
 
@@ -87,7 +84,7 @@ class OrderedLexicon(_Lexicon):
 
     @property
     def nbytes(self) -> int:
-        return self.vocabulary.nbytes + 4 * self._rewrites_size
+        return self.vocabulary.nbytes + 4 * self._rewrites.size
 
     def tokens(self, pieces: Spans, gap: bytes = b"") -> Spans:
         """With `gap`, just that byte lies between the tokens."""
@@ -99,7 +96,7 @@ class OrderedLexicon(_Lexicon):
         changed = np.flatnonzero(rewrite_at)
         if not gap and not len(changed):
             return pieces
-        rewrites = rough[changed], rewrite_at[changed], self._rewrites, self.vocabulary.data
+        rewrites = rough[changed], rewrite_at[changed], self._rewrites.items, self.vocabulary.data
         more, more_bytes = _measure(*rewrites[1:])
         count = pieces.size - len(changed) + more
         text = np.empty(len(pieces.data) + more_bytes + count, np.uint8)

@@ -104,7 +104,7 @@ def prefetch_record(records: Bytes, record: int) -> None:
 @helper
 def prefetch_ahead(records: Bytes, ids: Ids, at: int) -> None:
     """Starts to fetch the record that a loop over `ids` will soon come to."""
-    prefetch_record(records, ids[min(at + 2 * LOOK_AHEAD, len(ids) - 1)])
+    prefetch_record(records, ids[min(at + LOOK_AHEAD, len(ids) - 1)])
 
 
 @kernel

@@ -12,7 +12,7 @@ from icu4py.breakers import WordBreaker
 
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
-from beamcount.transforms.kernels.spans import CR, LF, buffers, enlarged, split, view
+from beamcount.transforms.kernels.spans import CR, LF, GrowingArray, buffers, split, view
 from beamcount.transforms.kernels.unicode import character_set, in_set, width
 
 # What becomes of the text that a byte of a shape stands for.
@@ -32,8 +32,7 @@ class Segmenter:
     def __init__(self, locale: str | None) -> None:
         self._locale = locale or "root"
         self._shapes = Interner()  # Each with the place of its first byte's fate.
-        self._fates = np.zeros(0, np.uint8)
-        self._fates_size = 0
+        self._fates = GrowingArray(np.uint8)
 
     def words(self, pieces: bytes) -> bytes:
         """Keeps the segments that have a letter or digit, and puts CR before each."""
@@ -45,7 +44,7 @@ class Segmenter:
         ids = self._shapes.add(shapes)
         self._learn(self._shapes.ids(known))
         words = np.empty(2 * len(data), np.uint8)
-        fates = self._fates, self._shapes.cells()[ids], shapes.lengths
+        fates = self._fates.items, self._shapes.cells()[ids], shapes.lengths
         return words[: _apply(data, sources, *fates, words)].tobytes()
 
     def _learn(self, ids: Ids) -> None:
@@ -58,10 +57,7 @@ class Segmenter:
         offsets = buffers(segments)[1]
         fates = np.repeat(kept.view(np.uint8), np.diff(offsets))
         fates[offsets[:-1][kept]] = _START_WORD
-        at, self._fates_size = self._fates_size, self._fates_size + len(fates)
-        self._fates = enlarged(self._fates, self._fates_size)
-        self._fates[at : self._fates_size] = fates
-        self._shapes.cells()[ids] = at + starts[:-1]
+        self._shapes.cells()[ids] = self._fates.extend(fates) + starts[:-1]
 
 
 @helper

@@ -78,7 +78,7 @@ def _sort(
                 _prefetch_prefix(records, rows[at], depth + _PREFIX_BYTES)
         if not parent:
             for at in range(count):
-                _prefetch_prefix(records, rows[min(at + 2 * LOOK_AHEAD, count - 1)], depth)
+                _prefetch_prefix(records, rows[min(at + LOOK_AHEAD, count - 1)], depth)
                 keys[at] = _prefix(records, rows[at], depth)
 
         varying = 0

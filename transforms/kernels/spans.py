@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
+from beamcount.transforms.kernels.jit import Bytes, Ints, OutBytes, OutInts, helper, kernel
 from beamcount.transforms.kernels.machine import (
     append_bytes,
     byte_set,
@@ -27,7 +27,7 @@ _LINE_FEED = byte_set(b"\n")
 _SPARES = 16  # `_split` writes a few spans past the last.
 
 # How many items ahead a loop asks for memory that it will need.
-LOOK_AHEAD = 16
+LOOK_AHEAD = 32
 
 
 def view(data: Any) -> Bytes:
@@ -51,13 +51,21 @@ def offsets_from(lengths: NDArray[np.integer]) -> OutInts:
     return offsets
 
 
-def enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:
-    """`array` if it has `size` items, or else a larger copy that goes on with zeros."""
-    if size <= len(array):
-        return array
-    larger = np.zeros(max(size, 4 * len(array)), array.dtype)  # Only pages in use cost memory.
-    larger[: len(array)] = array
-    return larger
+class GrowingArray:
+    """The first `size` of `items` are in use."""
+
+    def __init__(self, kind: type) -> None:
+        self.items: NDArray[Any] = np.empty(0, kind)
+        self.size = 0
+
+    def extend(self, more: NDArray[Any]) -> int:
+        """Gives the place of the first new item."""
+        at, self.size = self.size, self.size + len(more)
+        if self.size > len(self.items):
+            old, self.items = self.items, np.empty(4 * self.size, self.items.dtype)
+            self.items[:at] = old[:at]
+        self.items[at : self.size] = more
+        return at
 
 
 class Spans(NamedTuple):
@@ -96,17 +104,15 @@ class Spans(NamedTuple):
         data = np.append(self.data, more.data)
         return Spans(data, np.append(self.starts, starts), np.append(self.ends, ends))
 
-    def strings(self, order: Ids | None = None, ending: bytes = b"") -> Strings:
-        """Copies the spans, or those that `order` names, each followed by the byte `ending`."""
-        order = np.arange(self.size, dtype=np.uint32) if order is None else order
-        starts, offsets = np.empty(len(order), np.int64), np.zeros(len(order) + 1, np.int64)
-        _measure(self.starts, self.ends, order, len(ending), starts, offsets)
+    def strings(self, ending: bytes = b"") -> Strings:
+        """Copies the spans, each followed by the byte `ending`."""
+        offsets = offsets_from(self.lengths + len(ending))
         data = np.empty(offsets[-1], np.uint8)
-        _gather(self.data, starts, offsets, ord(ending) if ending else -1, data)
+        _gather(self.data, self.starts, offsets, ord(ending) if ending else -1, data)
         return strings_from(data, offsets)
 
     def joined(self, ending: bytes = b"") -> bytes:
-        return buffers(self.strings(ending=ending))[0].tobytes()
+        return buffers(self.strings(ending))[0].tobytes()
 
 
 def split(block: bytes, separators: bytes, *, line_feeds: bool = False) -> Spans:
@@ -169,18 +175,6 @@ def _split(data: Bytes, separators: int, line_feeds: bool, starts: OutInts, ends
         started += new_starts
         ended += new_ends
     return started
-
-
-@kernel
-def _measure(
-    starts: Ints, ends: Ints, order: Ids, extra: int, picked: OutInts, offsets: OutInts
-) -> None:
-    total = 0
-    for row in range(len(order)):
-        prefetch(starts, order[min(row + 2 * LOOK_AHEAD, len(order) - 1)])
-        picked[row] = starts[order[row]]
-        total += ends[order[row]] - picked[row] + extra
-        offsets[row + 1] = total
 
 
 @kernel

@@ -15,7 +15,8 @@ from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.records import MISSING
 from beamcount.transforms.kernels.spans import Spans
-from beamcount.transforms.kernels.table import add_tables, sort_table, table_of
+from beamcount.transforms.kernels.summing import add_tables, sort_table
+from beamcount.transforms.kernels.table import table_of
 from beamcount.transforms.kernels.tally import KeyTally
 
 
@@ -97,3 +98,9 @@ def test_a_sum_of_tables_past_64_bits_is_refused():
     table = table_of(strings(["x"]), count=np.array([2**62]))
     with pytest.raises(BeamcountError, match="64 bits"):
         add_tables([table, table])
+
+
+def test_tables_with_and_without_docs_are_not_added():
+    keys, one = strings(["x"]), np.array([1])
+    with pytest.raises(BeamcountError, match="docs"):
+        add_tables([table_of(keys, count=one, docs=one), table_of(keys, count=one)])
