@@ -124,7 +124,8 @@ def _hash(data: Bytes, start: int, end: int) -> int:
 @helper
 def _home(index: Ids, hashed: int) -> int:
     """A key's first bucket, by the hash's top bits, so that a growing index keeps its order."""
-    return (signed(hashed) >> (37 - bit_length(len(index)))) * _BUCKET
+    spare_bits = 37 - bit_length(len(index))  # 32, less the bits in the number of a bucket.
+    return (signed(hashed) >> spare_bits) * _BUCKET
 
 
 @helper
