@@ -20,7 +20,6 @@ from beamcount.transforms.kernels.machine import (
     signed,
     trailing_zeros,
     write4,
-    write8,
 )
 from beamcount.transforms.kernels.records import (
     CELL,
@@ -30,6 +29,7 @@ from beamcount.transforms.kernels.records import (
     cell_of,
     length_of,
     prefetch_record,
+    set_cell,
 )
 from beamcount.transforms.kernels.spans import Spans, compare
 from beamcount.transforms.limits import MAX_TOKEN_BYTES, MIB, too_long
@@ -211,7 +211,7 @@ def _look_up(
             same = common32(data, start, records, record + TEXT) >= length
             same &= length_of(records, record) == length
             if count:
-                write8(records, record, cell_of(records, record, 0) + same)
+                set_cell(records, record, 0, cell_of(records, record, 0) + same)
             if not add:
                 same |= (record == MISSING) & ~_is_full(index, _home(index, hashes[at]))
             unsettled[np.uint64(left)] = at
@@ -226,12 +226,12 @@ def _look_up(
                 record = end + CELL * (width - 1)
                 size, end = size + 1, record + TEXT + length
                 for cell in range(width):
-                    write8(records, record - CELL * cell, 0)
+                    set_cell(records, record, cell, 0)
                 write4(records, record + CELL, length)
                 append_bytes(records, record + TEXT, data, start, length)
                 _enter(index, _home(index, hashes[key]), hashes[key], record)
             if count:
-                write8(records, record, cell_of(records, record, 0) + 1)
+                set_cell(records, record, 0, cell_of(records, record, 0) + 1)
             ids[key] = record
     return len(starts), size, end
 

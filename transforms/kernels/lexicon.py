@@ -6,8 +6,8 @@ import numpy as np
 
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
-from beamcount.transforms.kernels.machine import append_bytes, signed, write8
-from beamcount.transforms.kernels.records import TEXT, cell_of, length_of, prefetch_ahead
+from beamcount.transforms.kernels.machine import append_bytes, signed
+from beamcount.transforms.kernels.records import TEXT, cell_of, length_of, prefetch_ahead, set_cell
 from beamcount.transforms.kernels.spans import GrowingArray, Spans, split
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.unicode import holding
@@ -162,5 +162,5 @@ def _credit(rewrite_at: Ints, moving: Ints, rewrites: Ids, records: OutBytes) ->
         at = rewrite_at[piece]
         while rewrites[at] != _END:
             prefetch_ahead(records, rewrites, at)
-            write8(records, rewrites[at], cell_of(records, rewrites[at], 0) + moving[piece])
+            set_cell(records, rewrites[at], 0, cell_of(records, rewrites[at], 0) + moving[piece])
             at += 1

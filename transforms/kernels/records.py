@@ -10,7 +10,7 @@ import numpy as np
 
 from beamcount.transforms.errors import BeamcountError
 from beamcount.transforms.kernels.jit import Bytes, Ids, OutBytes, OutIds, OutInts, helper, kernel
-from beamcount.transforms.kernels.machine import append_bytes, prefetch, read4, read8
+from beamcount.transforms.kernels.machine import append_bytes, prefetch, read4, read8, write8
 from beamcount.transforms.kernels.spans import LOOK_AHEAD, Spans, Strings, strings_from
 from beamcount.transforms.limits import MIB
 
@@ -88,6 +88,11 @@ class Cells:
 @helper
 def cell_of(records: Bytes, record: int, column: int) -> int:
     return read8(records, record - CELL * column)
+
+
+@helper
+def set_cell(records: OutBytes, record: int, column: int, value: int) -> None:
+    write8(records, record - CELL * column, value)
 
 
 @helper

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from beamcount.transforms.errors import BeamcountError
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutIds, OutInts, kernel
-from beamcount.transforms.kernels.machine import append_bytes, wrapping_sum, write8
-from beamcount.transforms.kernels.records import CELL, cell_of
+from beamcount.transforms.kernels.machine import append_bytes, wrapping_sum
+from beamcount.transforms.kernels.records import cell_of, set_cell
 from beamcount.transforms.kernels.spans import Spans, buffers, compare, strings_from
 from beamcount.transforms.kernels.table import Table, numbers, sorted_tables, table_of
 
@@ -58,7 +58,7 @@ def _add_to_cells(values: Ints, ids: Ids, column: int, records: OutBytes) -> int
     signs = 0
     for row in range(len(values)):
         total = wrapping_sum(cell_of(records, ids[row], column), values[row])
-        write8(records, ids[row] - CELL * column, total)
+        set_cell(records, ids[row], column, total)
         signs |= total | values[row]
     return signs
 

@@ -8,9 +8,8 @@ from beamcount.transforms.kernels.finders import TOKENS, Found
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Ids, Ints, OutBytes, OutIds, kernel
 from beamcount.transforms.kernels.lexicon import CountingLexicon
-from beamcount.transforms.kernels.machine import write8
 from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.records import CELL, MISSING, cell_of, prefetch_ahead
+from beamcount.transforms.kernels.records import MISSING, cell_of, prefetch_ahead, set_cell
 from beamcount.transforms.kernels.sorting import SORT_BYTES_PER_KEY
 from beamcount.transforms.kernels.spans import Spans
 from beamcount.transforms.kernels.splitter import Splitter
@@ -160,7 +159,7 @@ def _count_units(ids: Ids, units: Ints, records: OutBytes) -> None:
         record, unit = ids[at], units[at]
         if record != MISSING:
             is_new = cell_of(records, record, _LAST_UNIT) != unit
-            write8(records, record - CELL * _DOCS, cell_of(records, record, _DOCS) + is_new)
+            set_cell(records, record, _DOCS, cell_of(records, record, _DOCS) + is_new)
             first = cell_of(records, record, _FIRST_UNIT)
-            write8(records, record - CELL * _FIRST_UNIT, first if first else unit)
-            write8(records, record - CELL * _LAST_UNIT, unit)
+            set_cell(records, record, _FIRST_UNIT, first if first else unit)
+            set_cell(records, record, _LAST_UNIT, unit)
