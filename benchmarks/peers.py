@@ -107,9 +107,7 @@ def textbook(query: str, source: str, target: str, *beam_args: str) -> None:
         words = list(filter(None, line.replace("\t", " ").split(" ")))
         return words if query == "words" else list(map(" ".join, zip(words, words[1:])))  # noqa: B905, RUF007
 
-    runner = choose(
-        beam_args or ["--direct_running_mode=multi_processing", "--direct_num_workers=0"]
-    )
+    runner = choose(beam_args or ["--direct_running_mode=multi_processing"])
     lines = runner.pipeline | beam.io.ReadFromText(source)
     counts = lines | beam.FlatMap(keys) | beam.Map(lambda key: (key, 1)) | beam.CombinePerKey(sum)
     rows = counts | beam.MapTuple(lambda key, count: f"{key}\t{count}")

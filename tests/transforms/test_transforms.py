@@ -332,6 +332,14 @@ def test_a_job_starts_the_workers_that_its_input_needs(
     assert (rows, started) == ([("x", lines)], [expected])
 
 
+def test_a_pipeline_with_other_sources_gets_every_core(monkeypatch):
+    monkeypatch.setattr(runners, "cores", lambda: 6)
+    runner = runners.choose()
+    runner.pipeline | beam.Create(LINES) | Tokenize()
+    runner.run("")
+    assert runner.pipeline.runner._num_workers == 6
+
+
 def test_every_bundle_may_run_twice(tmp_path):
     write_files(tmp_path, {"a": "one two two\n" * 200})
     with scaled_down():

@@ -65,7 +65,7 @@ def plan(files: list[File], splittable: Callable[[File], bool]) -> Iterator[Grou
 
 def useful_workers(files: list[File], most: int) -> int:
     """Beam sets up local workers one by one, so the best number goes with the root of the work."""
-    if any(storage.is_remote(file.path) for file in files):
+    if not files or any(storage.is_remote(file.path) for file in files):  # The work is unknown.
         return most
     sizes = (
         (file.size or 0) * (_COST_OF_PACKING if _may_be_packed(file) else 1) + _COST_OF_OPENING
