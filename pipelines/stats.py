@@ -9,7 +9,8 @@ from beamcount.pipelines.job import Job, Options, Path, Report
 from beamcount.transforms import DescribeText, ReadText, Statistics
 from beamcount.transforms.io.listing import Paths
 from beamcount.transforms.io.results import Marker
-from beamcount.transforms.write_rows import Rows, WriteRows
+from beamcount.transforms.parts import Rows, Stretch
+from beamcount.transforms.write_rows import WriteRows
 
 
 def run(inputs: Paths, output: Path, **options: Unpack[Options]) -> Report:
@@ -25,7 +26,7 @@ def run(inputs: Paths, output: Path, **options: Unpack[Options]) -> Report:
     return job.report
 
 
-def _as_rows(statistics: Statistics, schema: pa.Schema) -> Rows:
+def _as_rows(statistics: Statistics, schema: pa.Schema) -> Stretch:
     values = [str(round(value, 4)) for value in statistics]
     table = pa.record_batch({"key": statistics._fields, "value": values}).cast(schema)
-    return Rows(0, table, len(table), 0)
+    return Stretch.of_all(Rows(table, len(table), 0))

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import apache_beam as beam
 import numpy as np
@@ -31,6 +31,9 @@ class Counts:
             for words in self.only:
                 table = table.filter(words.holds(table["key"]))
             yield table
+
+    def restricted(self, words: WordList) -> Self:
+        return replace(self, only=(*self.only, words))
 
     def _unfiltered(self) -> Iterator[Table]:
         raise NotImplementedError
@@ -71,6 +74,10 @@ class RangeCounts(Counts):
 
     def __radd__(self, zero: int) -> "RangeCounts":
         return self
+
+    def restricted(self, words: WordList) -> Self:
+        """Filters now, or the whole list would travel on with each range."""
+        return replace(self, parcels=(Parcel.of(super().restricted(words).table()),))
 
     def table(self) -> Table:
         """One row for each key, in order."""

@@ -33,7 +33,7 @@ def _restrict(batch: Any, packs: Any) -> Any:
     words = WordList(tuple(packs))
     if isinstance(batch, Keys):
         return replace(batch, recipe=replace(batch.recipe, only=(*batch.recipe.only, words)))
-    return replace(batch, only=(*batch.only, words))
+    return batch.restricted(words)
 
 
 def _keep_listed(elements: Any, packs: Any) -> Iterator[Any]:

@@ -1,6 +1,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 import apache_beam as beam
@@ -13,8 +14,9 @@ from beamcount.transforms.io.results import Marker
 from beamcount.transforms.kernels.ranking import most_frequent, ranked, unranked
 from beamcount.transforms.kernels.summing import add_tables
 from beamcount.transforms.options import WriteOptions
+from beamcount.transforms.parts import Rows, Stretch
 from beamcount.transforms.sum_counts import SumTables, summed_ranges
-from beamcount.transforms.write_rows import Rows, WriteRows
+from beamcount.transforms.write_rows import WriteRows
 
 _COLUMN_TYPES = {"count": pa.int64(), "docs": pa.int64(), "per_million": pa.float64()}
 
@@ -43,18 +45,13 @@ class WriteCounts(beam.PTransform):
     def expand(self, pairs: beam.PCollection) -> beam.PCollection:
         if not (pairs.windowing.is_default() and pairs.is_bounded):
             raise UsageError("WriteCounts writes one result, so it takes the global window only")
-        rows = summed_ranges(pairs) | "Merge" >> beam.Map(_merged, self._min_count)
-        if self._top is not None:
-            rows = (
-                rows
-                | "Candidates" >> beam.Map(lambda some, top: _best([some], top), self._top)
-                | "Top" >> beam.CombineGlobally(_best, self._top).without_defaults()
-            )
-            if self._order == "count":
-                rows |= "Rank" >> beam.Map(lambda r: replace(r, table=unranked(ranked(r.table))))
-        elif self._order == "count":
-            rows |= _OrderByCount()
-        return rows | "Columns" >> beam.Map(_with_columns, self._columns) | self._write
+        ranges = summed_ranges(pairs)
+        if self._top is None and self._order == "key":
+            stretches = ranges | "Order" >> beam.Map(_in_key_order, self._min_count)
+        else:
+            rows = ranges | "Merge" >> beam.Map(_merged, self._min_count)
+            stretches = rows | (_Top(self._top, self._order) if self._top else _OrderByCount())
+        return stretches | "Columns" >> beam.Map(_with_columns, self._columns) | self._write
 
 
 def parse_columns(columns: Sequence[str] | str) -> tuple[str, ...]:
@@ -68,13 +65,32 @@ def parse_columns(columns: Sequence[str] | str) -> tuple[str, ...]:
 def _merged(counts: RangeCounts, min_count: int) -> Rows:
     table = counts.table()
     kept = table.filter(pc.greater_equal(table["count"], min_count)) if min_count else table
-    return Rows(counts.number, kept, len(table), counts.total)
+    return Rows(kept, len(table), counts.total)
+
+
+def _in_key_order(counts: RangeCounts, min_count: int) -> Stretch:
+    return Stretch(counts.number, partial(_merged, counts, min_count))
+
+
+class _Top(beam.PTransform):
+    def __init__(self, top: int, order: str) -> None:
+        self._top, self._order = top, order
+
+    def expand(self, rows: beam.PCollection) -> beam.PCollection:
+        best = (
+            rows
+            | "Candidates" >> beam.Map(lambda some, top: _best([some], top), self._top)
+            | "Best" >> beam.CombineGlobally(_best, self._top).without_defaults()
+        )
+        if self._order == "count":
+            best |= "Rank" >> beam.Map(lambda r: replace(r, table=unranked(ranked(r.table))))
+        return best | beam.Map(Stretch.of_all)
 
 
 def _best(several: Iterable[Rows], top: int) -> Rows:
     several = list(several)
     table = most_frequent(add_tables([most_frequent(rows.table, top) for rows in several]), top)
-    return Rows(0, table, sum(rows.distinct for rows in several), several[0].total)
+    return Rows(table, sum(rows.distinct for rows in several), several[0].total)
 
 
 class _OrderByCount(beam.PTransform):
@@ -83,15 +99,24 @@ class _OrderByCount(beam.PTransform):
     def expand(self, rows: beam.PCollection) -> beam.PCollection:
         sizes = rows | "Sizes" >> beam.Map(lambda some: (some.distinct, some.total))
         ranges = rows | "Rank" >> SumTables(lambda some: [ranked(some.table)])
-        return ranges | "Unrank" >> beam.Map(_unranked, beam.pvalue.AsList(sizes))
+        return ranges | "Order" >> beam.Map(_in_count_order, beam.pvalue.AsList(sizes))
 
 
-def _unranked(counts: RangeCounts, sizes: Any) -> Rows:
+def _in_count_order(counts: RangeCounts, sizes: Any) -> Stretch:
     distinct = sum(distinct for distinct, _ in sizes) if counts.number == 0 else 0
-    return Rows(counts.number, unranked(counts.table()), distinct, sizes[0][1])
+    return Stretch(counts.number, partial(_unranked, counts, distinct, sizes[0][1]))
 
 
-def _with_columns(rows: Rows, names: Any) -> Rows:
+def _unranked(counts: RangeCounts, distinct: int, total: int) -> Rows:
+    return Rows(unranked(counts.table()), distinct, total)
+
+
+def _with_columns(stretch: Stretch, names: Any) -> Stretch:
+    return replace(stretch, rows=partial(_columns_of, stretch, names))
+
+
+def _columns_of(stretch: Stretch, names: Sequence[str]) -> Rows:
+    rows = stretch.rows()
     columns = {name: rows.table[name] for name in rows.table.schema.names}
     if "per_million" in names:
         columns["per_million"] = columns["count"].to_numpy() * 1e6 / max(rows.total, 1)

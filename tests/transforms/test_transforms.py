@@ -40,8 +40,9 @@ from beamcount.transforms.batches import GATHERED_BYTES
 from beamcount.transforms.io.workspace import Workspace
 from beamcount.transforms.kernels.tally import PieceTally
 from beamcount.transforms.kernels.text import ListedText
+from beamcount.transforms.kernels.wordlist import WordList
 from beamcount.transforms.keys import Keys, text_batches
-from beamcount.transforms.write_rows import Rows
+from beamcount.transforms.parts import Rows
 from tests.support import joined_parts, run_job, scaled_down, write_files
 
 LINES = ["red fox red", "", "blue\xa0fox"]
@@ -356,13 +357,15 @@ def test_a_pipeline_with_other_sources_gets_every_core(monkeypatch):
 
 def test_batches_are_not_pickled_between_fused_steps(pipeline, monkeypatch, tmp_path):
     pickled = []
-    for kind in (ListedText, Keys, Rows):
+    for kind in (ListedText, Keys, Rows, WordList):
         monkeypatch.setattr(
             kind, "__getstate__", lambda batch: pickled.append(batch), raising=False
         )
     with pipeline:
-        pipeline | beam.Create(LINES) | Tokenize() | CountTokens() | WriteCounts(tmp_path / "out")
-    assert joined_parts(tmp_path / "out") == b"blue\t1\nfox\t2\nred\t2\n"
+        counts = pipeline | beam.Create(LINES) | Tokenize() | CountTokens()
+        listed = pipeline | "List" >> beam.Create(["blue", "red"])
+        counts | FilterBySideInput(listed) | WriteCounts(tmp_path / "out")
+    assert joined_parts(tmp_path / "out") == b"blue\t1\nred\t2\n"
     assert not pickled
 
 

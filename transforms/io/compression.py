@@ -2,17 +2,17 @@
 
 import bz2
 import functools
+import itertools
 import lzma
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from apache_beam.runners.worker import statesampler
 from isal import igzip_lib
 
 from beamcount.transforms.errors import BeamcountError
+from beamcount.transforms.io.ahead import work_ahead
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -49,12 +49,8 @@ def extensions(name: str) -> tuple[str, str]:
 
 def read_ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """A compressed file goes to one worker, so a second thread reads while the first counts."""
-    for_counters = statesampler.set_current_tracker, (statesampler.get_current_tracker(),)
-    with ThreadPoolExecutor(1, "", *for_counters) as thread:
-        coming = [thread.submit(next, blocks, None) for _ in range(8)]
-        while (block := coming.pop(0).result()) is not None:
-            coming.append(thread.submit(next, blocks, None))
-            yield block
+    coming = work_ahead(lambda _: next(blocks, b""), itertools.count(), threads=1, lead=8)
+    return itertools.takewhile(bool, coming)
 
 
 def decompress(chunks: Iterable[bytes], name: str, size: int) -> Iterator[bytes]:
