@@ -14,7 +14,7 @@ from unittest import mock
 
 from beamcount.transforms import batches, ranges, sum_counts
 from beamcount.transforms.io import parcels, splits
-from beamcount.transforms.kernels import finders, table
+from beamcount.transforms.kernels import finders, lexicon, table
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(Path(sys.executable).with_name("beamcount"))]
@@ -97,6 +97,7 @@ def scaled_down(block=16, split=40):
         mock.patch.multiple(batches, GATHERED_BYTES=100),
         mock.patch.multiple(parcels, _WORTH_A_FILE=100),
         mock.patch.multiple(finders, _KEYS_AT_ONCE=12),
+        mock.patch.multiple(lexicon, _EXAMINE_EVERY_BYTES=60),
     ):
         yield
 

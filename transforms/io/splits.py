@@ -91,11 +91,13 @@ def read(
     split: Split, progress: Callable[[int], None] = lambda _: None, block: int | None = None
 ) -> Iterator[bytes]:
     file, at, end = split
+    # Of even size, since a short last block would take as many calls as the others.
+    block = math.ceil((end - at) / max(round((end - at) / (block or BLOCK_BYTES)), 1))
     with storage.naming("read", file.name):
         with storage.open_file(file.path) as stream:
             if at:  # With many small files, each system call counts.
                 stream.seek(at)
-            while at < end and (chunk := stream.read(min(block or BLOCK_BYTES, end - at))):
+            while at < end and (chunk := stream.read(min(block, end - at))):
                 at += len(chunk)
                 progress(len(chunk))
                 yield chunk

@@ -14,6 +14,9 @@ from beamcount.transforms.kernels.unicode import holding
 
 _END = TEXT  # The id of LF, which is the first record and ends each piece's tokens.
 
+# Of new records. They are still in the cache, and each call saved is a wait for the GIL saved.
+_EXAMINE_EVERY_BYTES = 2**19
+
 
 class _Rewritten(NamedTuple):
     """Pieces that are not their own token, and where their tokens start in `_rewrites`."""
@@ -65,18 +68,23 @@ class CountingLexicon(_Lexicon):
 
     def count(self, pieces: Spans) -> None:
         self.vocabulary.count(pieces)
-        if rewritten := self._examine_new_pieces():
-            self._rewritten.append(rewritten)
-            self._rewritten_bytes += rewritten.pieces.nbytes + rewritten.starts.nbytes
+        if self.vocabulary.end - self._examined > _EXAMINE_EVERY_BYTES:
+            self._note_rewrites()
 
     def credit_tokens(self) -> Interner:
         """The vocabulary, with the count of each piece moved to its tokens. Call this last."""
+        self._note_rewrites()
         if self._rewritten:
             pieces, starts = map(np.concatenate, zip(*self._rewritten, strict=True))
             counts = self.vocabulary.cells()
             moving, counts[pieces] = counts[pieces], 0
             _credit(starts, moving, self._rewrites.items, self.vocabulary.data)
         return self.vocabulary
+
+    def _note_rewrites(self) -> None:
+        if rewritten := self._examine_new_pieces():
+            self._rewritten.append(rewritten)
+            self._rewritten_bytes += rewritten.pieces.nbytes + rewritten.starts.nbytes
 
 
 class OrderedLexicon(_Lexicon):

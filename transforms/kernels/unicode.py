@@ -34,7 +34,6 @@ WIDE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
 
 # A character set is a flag for each code point below this, and one flag for all the others.
 ASTRAL = 0x10000
-_HIGH_BITS = -0x7F7F7F7F7F7F7F80
 
 # Most Cyrillic and Chinese characters start with these bytes, and few sets have any of them.
 _COMMON_LEADS = byte_set(b"\xd0\xd1\xe4\xe5\xe6\xe7\xe8\xe9")
@@ -259,7 +258,6 @@ def _unstable_stretches(data: Bytes, characters: Bytes, starts: OutInts, ends: O
 @kernel
 def _count_continuations(data: Bytes) -> int:
     count = 0
-    for at in range(0, len(data), 8):
-        word = load8(data, at)
-        count += count_ones(word & ~(word << 1) & _HIGH_BITS)
+    for at in range(0, len(data), 64):
+        count += count_ones(~leads64(data, at, True))
     return count
