@@ -10,20 +10,16 @@ import numpy as np
 from beamcount.transforms.errors import require_choice
 from beamcount.transforms.kernels import icu
 from beamcount.transforms.kernels.blocks import recut
+from beamcount.transforms.kernels.charsets import NOTHING, CharacterSet, basic_plane, in_set, width
 from beamcount.transforms.kernels.jit import Bytes, OutInts, kernel
 from beamcount.transforms.kernels.spans import CR, LF, Spans, view
 from beamcount.transforms.kernels.splitter import Refiner, Splitter
 from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import (
-    ASTRAL,
-    basic_plane,
-    character_set,
     compose,
     count_code_points,
     count_line_ends,
-    in_set,
     unstable,
-    width,
 )
 from beamcount.transforms.limits import MAX_TOKEN_BYTES
 
@@ -39,18 +35,18 @@ class Characters(Splitter):
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         for block in composed_blocks(text):
             starts, ends = np.empty((2, len(block)), np.int64)
-            found = _cut(view(block), self._joiners(), unit_ends, starts, ends)
+            found = _cut(view(block), self._joiners().flags, unit_ends, starts, ends)
             yield Spans(view(block), starts[:found], ends[:found])
 
-    def rough_characters(self) -> Bytes:
+    def rough_characters(self) -> CharacterSet:
         return super().rough_characters() | self._joiners()
 
     def refiner(self) -> Refiner:
         change_case = super().refiner()
         return lambda pieces: change_case(_graphemes(pieces) if self.unit != "chars" else pieces)
 
-    def _joiners(self) -> Bytes:
-        return character_set("", astral=False) if self.unit == "chars" else _grapheme_parts()
+    def _joiners(self) -> CharacterSet:
+        return NOTHING if self.unit == "chars" else _grapheme_parts()
 
 
 def composed_blocks(text: Text) -> Iterator[bytes]:
@@ -70,19 +66,19 @@ def _graphemes(pieces: bytes) -> bytes:
 
 
 @functools.cache
-def _grapheme_parts() -> Bytes:
+def _grapheme_parts() -> CharacterSet:
     """Characters that ICU does not leave standing alone, between a letter and their own double."""
     characters = [*basic_plane(lambda character: character not in "a\n")]
     text = "".join(f"a{c}{c}" for c in characters).encode()
     alone = Counter(icu.segments(text, icu.GRAPHEMES).strings().to_pylist())
-    return character_set((c for c in characters if alone[c] != 2), astral=True)
+    return CharacterSet.of((c for c in characters if alone[c] != 2), astral=True)
 
 
 def _last_safe_cut(block: bytes) -> int:
     """The last place that neither NFC nor a grapheme reaches across."""
     text, joins = block.decode(), unstable() | _grapheme_parts()
     for at in range(len(text) - 1, 0, -1):
-        if not any(joins[min(ord(character), ASTRAL)] for character in text[at - 1 : at + 1]):
+        if not any(character in joins for character in text[at - 1 : at + 1]):
             return len(block) - len(text[at:].encode())
     return 0
 

@@ -19,6 +19,7 @@ from beamcount.transforms.kernels.cells import (
     closing_quote,
     skip_spaces,
 )
+from beamcount.transforms.kernels.charsets import CharacterSet
 from beamcount.transforms.kernels.jit import Bytes, OutBytes, OutInts, helper, kernel
 from beamcount.transforms.kernels.machine import append_bytes, byte_set, match64, trailing_zeros
 from beamcount.transforms.kernels.spans import CR, LF, Spans, count_bytes, view
@@ -57,7 +58,7 @@ class Keywords(Splitter):
             )
             yield from take_whole(blocks, take, part.limit("a keyword", MAX_TOKEN_BYTES))
 
-    def rough_characters(self) -> Bytes:
+    def rough_characters(self) -> CharacterSet:
         rough = super().rough_characters()
         return rough if self.hadoop else rough | untidy()
 

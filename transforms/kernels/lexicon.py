@@ -10,7 +10,6 @@ from beamcount.transforms.kernels.machine import append_bytes, signed
 from beamcount.transforms.kernels.records import TEXT, cell_of, length_of, prefetch_ahead, set_cell
 from beamcount.transforms.kernels.spans import GrowingArray, Spans, split
 from beamcount.transforms.kernels.splitter import Splitter
-from beamcount.transforms.kernels.unicode import holding
 
 _END = TEXT  # The id of LF, which is the first record and ends each piece's tokens.
 
@@ -40,7 +39,7 @@ class _Lexicon:
     def _examine_new_pieces(self) -> _Rewritten | None:
         new, self._examined = self.vocabulary.ids(self._examined), self.vocabulary.end
         spans = self.vocabulary.spans(new)
-        rough = holding(spans, self._rough_characters)
+        rough = self._rough_characters.holding(spans)
         if not len(rough):
             return None
         pieces = spans.select(rough).joined(b"\n")
@@ -96,7 +95,7 @@ class OrderedLexicon(_Lexicon):
 
     def tokens(self, pieces: Spans, gap: bytes = b"") -> Spans:
         """With `gap`, just that byte lies between the tokens."""
-        rough = holding(pieces, self._rough_characters)
+        rough = self._rough_characters.holding(pieces)
         ids = self.vocabulary.add(pieces.select(rough))
         if rewritten := self._examine_new_pieces():
             self.vocabulary.cells()[rewritten.pieces] = rewritten.starts

@@ -107,12 +107,12 @@ def match64(builder: Any, data: Any, at: Any, wanted: Any) -> Any:
 
 
 @_instruction
-def leads64(builder: Any, data: Any, at: Any, with_ascii: Any) -> Any:
-    """A bit for each of the 64 bytes from `at` that starts a character, ASCII only if asked."""
+def between64(builder: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
+    """A bit for each of the 64 bytes from `at`, set if it is from byte `low` to `high`."""
     window = _load(builder, data, at, 64)
-    starts = builder.bitcast(builder.icmp_signed(">=", window, window.type([-64] * 64)), _I64)
-    wide = builder.bitcast(builder.icmp_signed("<", window, window.type(None)), _I64)
-    return builder.and_(starts, builder.or_(wide, builder.neg(with_ascii)))
+    above = builder.sub(window, _repeated(builder, low, window.type))
+    most = _repeated(builder, builder.sub(high, low), window.type)
+    return builder.bitcast(builder.icmp_unsigned("<=", above, most), _I64)
 
 
 @_instruction

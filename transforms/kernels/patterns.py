@@ -9,11 +9,11 @@ import numpy as np
 
 from beamcount.transforms.errors import UsageError
 from beamcount.transforms.kernels.blocks import after_last, recut
-from beamcount.transforms.kernels.jit import Bytes
+from beamcount.transforms.kernels.charsets import CharacterSet
 from beamcount.transforms.kernels.spans import LF, Spans, Strings, one_string, split, view
 from beamcount.transforms.kernels.splitter import Refiner, Splitter, cut_at_spaces
 from beamcount.transforms.kernels.text import Text
-from beamcount.transforms.kernels.unicode import ASCII_SPACES, character_set, compose
+from beamcount.transforms.kernels.unicode import ASCII_SPACES, compose
 from beamcount.transforms.limits import MAX_RECORD_BYTES
 
 # Patterns that plainly can match no ASCII space and no line's edge.
@@ -82,8 +82,8 @@ class _PiecePattern(_LinePattern):
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         return cut_at_spaces(text, ASCII_SPACES, unit_ends)
 
-    def rough_characters(self) -> Bytes:
-        return 1 - character_set("\n", astral=False)
+    def rough_characters(self) -> CharacterSet:
+        return ~CharacterSet.of("\n")
 
     def refiner(self) -> Refiner:
         change_case = super().refiner()

@@ -11,6 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from beamcount.transforms.kernels import icu
+from beamcount.transforms.kernels.charsets import (
+    ASTRAL_PLANES,
+    CharacterSet,
+    basic_plane,
+    in_set,
+    width,
+)
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
 from beamcount.transforms.kernels.spans import (
@@ -23,7 +30,6 @@ from beamcount.transforms.kernels.spans import (
     split,
     view,
 )
-from beamcount.transforms.kernels.unicode import basic_plane, character_set, holding, in_set, width
 
 # What becomes of the text that a byte of a shape stands for.
 _DROP, _KEEP, _START_WORD = 0, 1, 2
@@ -32,10 +38,10 @@ _LETTER, _DIGIT = ord("a"), ord("0")
 
 
 @functools.cache
-def plain_letters() -> Bytes:
+def plain_letters() -> CharacterSet:
     """Latin, Greek and Cyrillic letters. All are of the word-break class ALetter."""
     letters = filter(str.isalpha, map(chr, [*range(0x530), *range(0x1E00, 0x2000)]))
-    return character_set(letters, astral=False)
+    return CharacterSet.of(letters)
 
 
 class Segmenter:
@@ -48,7 +54,7 @@ class Segmenter:
         """Keeps the segments that have a letter or digit, and puts CR before each."""
         data = view(pieces)
         shaped, sources = np.empty(len(data), np.uint8), np.empty(len(data) + 1, np.int64)
-        size = _shape(data, plain_letters(), shaped, sources)
+        size = _shape(data, plain_letters().flags, shaped, sources)
         shapes = split(shaped[:size].tobytes(), b"", line_feeds=True)
         known = self._shapes.end
         ids = self._shapes.add(shapes)
@@ -70,18 +76,16 @@ class Segmenter:
 def _are_words(segments: Spans) -> Bytes:
     """1 for each segment that has a letter or digit."""
     are_words = np.zeros(segments.size, np.uint8)
-    are_words[holding(segments, _letters_and_digits())] = 1
-    if len(astral := holding(segments, character_set("", astral=True))):
+    are_words[_letters_and_digits().holding(segments)] = 1
+    if len(astral := ASTRAL_PLANES.holding(segments)):
         are_words[astral] = _has_letter_or_digit(segments.select(astral).strings())
     return are_words
 
 
 @functools.cache
-def _letters_and_digits() -> Bytes:
+def _letters_and_digits() -> CharacterSet:
     characters = pa.array(list(basic_plane(bool)), pa.large_string())
-    return character_set(
-        characters.filter(_has_letter_or_digit(characters)).to_pylist(), astral=False
-    )
+    return CharacterSet.of(characters.filter(_has_letter_or_digit(characters)).to_pylist())
 
 
 def _has_letter_or_digit(strings: Strings) -> pa.BooleanArray:

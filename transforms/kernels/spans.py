@@ -23,7 +23,7 @@ from beamcount.transforms.kernels.machine import (
 Strings: TypeAlias = pa.LargeStringArray
 
 LF, CR = 10, 13
-_LINE_FEED = byte_set(b"\n")
+LINE_FEED = byte_set(b"\n")
 
 _SPARES = 8  # `_split` writes a few spans past the last.
 
@@ -178,7 +178,7 @@ def _split(data: Bytes, separators: int, line_feeds: bool, starts: OutInts, ends
         inside = ~match64(data, at, separators)
         if len(data) - at < 64:
             inside &= (1 << (len(data) - at)) - 1
-        feeds = match64(data, at, _LINE_FEED) if line_feeds else 0
+        feeds = match64(data, at, LINE_FEED) if line_feeds else 0
         follows = inside << 1 | shift_right(inside_before, 63)
         first = inside & ~follows | feeds
         past = follows & ~inside | feeds << 1 | shift_right(feeds_before, 63)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from beamcount.transforms.errors import UsageError, require_choice
 from beamcount.transforms.kernels.blocks import after_last, recut
-from beamcount.transforms.kernels.jit import Bytes
+from beamcount.transforms.kernels.charsets import NOTHING, CharacterSet
 from beamcount.transforms.kernels.spans import Spans, split
 from beamcount.transforms.kernels.text import Text
-from beamcount.transforms.kernels.unicode import cased, change_case, character_set
+from beamcount.transforms.kernels.unicode import cased, change_case
 from beamcount.transforms.limits import MAX_TOKEN_BYTES
 
 Refiner = Callable[[bytes], bytes]
@@ -34,9 +34,9 @@ class Splitter:
         """The pieces of each block. With `unit_ends`, each LF is a piece too."""
         raise NotImplementedError
 
-    def rough_characters(self) -> Bytes:
+    def rough_characters(self) -> CharacterSet:
         """A piece with none of these is a token as it stands."""
-        return character_set("", astral=False) if self.case == "keep" else cased()
+        return NOTHING if self.case == "keep" else cased()
 
     def refiner(self) -> Refiner:
         """A function of pieces, each ended by LF, that puts CR between the tokens of each."""

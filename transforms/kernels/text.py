@@ -13,15 +13,11 @@ import pyarrow as pa
 
 from beamcount.transforms.errors import BeamcountError
 from beamcount.transforms.kernels.blocks import Limit
+from beamcount.transforms.kernels.cells import find
+from beamcount.transforms.kernels.charsets import CharacterSet, in_set, width
 from beamcount.transforms.kernels.jit import Bytes, Ints, OutBytes, kernel
-from beamcount.transforms.kernels.spans import CR, LF, Strings, buffers, view
-from beamcount.transforms.kernels.unicode import (
-    ASCII_SPACES,
-    WIDE_SPACES,
-    character_set,
-    in_set,
-    width,
-)
+from beamcount.transforms.kernels.spans import CR, LF, LINE_FEED, Strings, buffers, view
+from beamcount.transforms.kernels.unicode import ASCII_SPACES, WIDE_SPACES
 from beamcount.transforms.limits import too_long
 
 
@@ -87,7 +83,7 @@ def as_paragraphs(blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 @functools.cache
 def _spaces() -> Bytes:
-    return character_set(ASCII_SPACES.decode() + WIDE_SPACES, astral=False)
+    return CharacterSet.of(ASCII_SPACES.decode() + WIDE_SPACES).flags
 
 
 @kernel
@@ -119,5 +115,5 @@ def _join_lines(data: OutBytes, spaces: Bytes, blank: bool) -> bool:
             blank = True
         elif blank:
             blank = in_set(data, at, spaces)
-        at += width(data[at]) if blank else 1
+        at = at + width(data[at]) if blank else find(data, at, len(data), LINE_FEED)
     return blank

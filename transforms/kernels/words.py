@@ -4,19 +4,13 @@ import string
 from collections.abc import Iterator
 
 from beamcount.transforms.errors import UsageError, require_choice
-from beamcount.transforms.kernels.jit import Bytes
+from beamcount.transforms.kernels.charsets import CharacterSet
 from beamcount.transforms.kernels.patterns import pattern_splitter
 from beamcount.transforms.kernels.segments import Segmenter, plain_letters
 from beamcount.transforms.kernels.spans import Spans
 from beamcount.transforms.kernels.splitter import Refiner, Splitter, cut_at_spaces
 from beamcount.transforms.kernels.text import Text
-from beamcount.transforms.kernels.unicode import (
-    ASCII_SPACES,
-    character_set,
-    compose,
-    replace_wide_spaces,
-    untidy,
-)
+from beamcount.transforms.kernels.unicode import ASCII_SPACES, compose, replace_wide_spaces, untidy
 
 _STRING_TOKENIZER_SPACES = b" \t\f\r"
 
@@ -48,7 +42,7 @@ class SpacedWords(Splitter):
         spaces = _STRING_TOKENIZER_SPACES if self.hadoop else ASCII_SPACES
         return cut_at_spaces(text, spaces, unit_ends)
 
-    def rough_characters(self) -> Bytes:
+    def rough_characters(self) -> CharacterSet:
         rough = super().rough_characters()
         return rough if self.hadoop else rough | untidy()
 
@@ -58,9 +52,9 @@ class SpacedWords(Splitter):
 
 
 class UnicodeWords(SpacedWords):
-    def rough_characters(self) -> Bytes:
-        plain = plain_letters() | character_set(string.digits + "\n", astral=False)
-        return super().rough_characters() | 1 - plain
+    def rough_characters(self) -> CharacterSet:
+        plain = plain_letters() | CharacterSet.of(string.digits + "\n")
+        return super().rough_characters() | ~plain
 
     def refiner(self) -> Refiner:
         segmenter, change_case = Segmenter(self.locale), Splitter.refiner(self)

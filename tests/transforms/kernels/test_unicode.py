@@ -8,17 +8,9 @@ import numpy as np
 import pytest
 from icu4py.breakers import WordBreaker
 
+from beamcount.transforms.kernels.charsets import ASTRAL
 from beamcount.transforms.kernels.segments import Segmenter, plain_letters
-from beamcount.transforms.kernels.spans import split
-from beamcount.transforms.kernels.unicode import (
-    ASCII_SPACES,
-    ASTRAL,
-    WIDE_SPACES,
-    change_case,
-    character_set,
-    compose,
-    holding,
-)
+from beamcount.transforms.kernels.unicode import ASCII_SPACES, WIDE_SPACES, change_case, compose
 
 EVERY = [chr(point) for point in range(sys.maxunicode + 1) if not 0xD800 <= point < 0xE000]
 
@@ -33,13 +25,6 @@ def test_compose_is_nfc(form):
     assigned = [c for c in EVERY if unicodedata.category(c) not in ("Cn", "Co")]
     text = "".join(f"{unicodedata.normalize(form, c)} a{c}\u0323{c}\n" for c in assigned)
     assert compose(text.encode()).decode() == unicodedata.normalize("NFC", text)
-
-
-@pytest.mark.parametrize("member", "a\x7f\u03ff\u0400\u047f\u0480\u3fff\u4000\u9fff\ua000")
-def test_a_set_is_found_at_each_edge_of_the_scripts_that_searches_pass_over(member):
-    pieces = ["学", "я", member, "学я" * 20, "学я" * 20 + member]
-    found = holding(split(" ".join(pieces).encode(), b" "), character_set(member, astral=False))
-    assert found.tolist() == [2, 4]
 
 
 def test_words_are_the_segments_that_have_a_letter_or_digit():
@@ -58,7 +43,7 @@ def test_case_changes_every_character_that_python_changes(case, change):
 def test_icu_treats_a_run_of_plain_letters_as_one_letter():
     contexts = "@'@ @.1 1@ @_@ \u0301@\u0301 @学 א\"@ @א' @:@ ア@ -@- @ภา @\u200d👍"
     expected = list(WordBreaker(contexts.replace("@", "a"), "root"))
-    for point in np.flatnonzero(plain_letters()).tolist():
+    for point in np.flatnonzero(plain_letters().flags).tolist():
         run = f"{chr(point)}b{chr(point)}"
         found = WordBreaker(contexts.replace("@", run), "root")
         assert [re.sub(run, "a", segment) for segment in found] == expected, hex(point)
