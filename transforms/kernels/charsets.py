@@ -9,7 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beamcount.transforms.kernels.jit import Bytes, Ints, OutIds, OutInts, helper, kernel
-from beamcount.transforms.kernels.machine import between64, byte_set, count_ones, load8, trailing_zeros
+from beamcount.transforms.kernels.machine import (
+    between64,
+    byte_set,
+    count_ones,
+    load8,
+    trailing_zeros,
+)
 from beamcount.transforms.kernels.spans import Spans
 
 ASTRAL = 0x10000

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Bytes, Ids, Ints, OutInts, kernel
-from beamcount.transforms.kernels.lexicon import OrderedLexicon
 from beamcount.transforms.kernels.records import MISSING
+from beamcount.transforms.kernels.rewriting import Rewriter
 from beamcount.transforms.kernels.spans import LF, Spans, split
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.text import Text
@@ -51,22 +51,22 @@ class GramFinder(Finder):
         self, splitter: Splitter, sizes: range, stops: Interner | None, units: bool, memory: int
     ) -> None:
         super().__init__()
-        self._splitter, self._lexicon, self._memory = splitter, OrderedLexicon(splitter), memory
+        self._splitter, self._rewriter, self._memory = splitter, Rewriter(splitter), memory
         self._sizes, self._stops, self._units = sizes, stops, units
         self._gap = b"" if self._sizes == TOKENS else b" "
 
     @property
     def nbytes(self) -> int:
-        return self._lexicon.nbytes
+        return self._rewriter.nbytes
 
     def find(self, source: Text) -> Iterator[Found]:
         recent = split(b"", b"")  # What the next key may begin with.
         step = _KEYS_AT_ONCE // len(self._sizes)
         for pieces in self._splitter.cut(source, unit_ends=self._units or bool(self._gap)):
             for start in range(0, pieces.size, step):
-                if self._lexicon.nbytes > self._memory:
-                    self._lexicon = OrderedLexicon(self._splitter)
-                tokens = self._lexicon.tokens(pieces.select(slice(start, start + step)), self._gap)
+                if self._rewriter.nbytes > self._memory:
+                    self._rewriter = Rewriter(self._splitter)
+                tokens = self._rewriter.tokens(pieces.select(slice(start, start + step)), self._gap)
                 tokens, skip = recent.followed_by(tokens), recent.size
                 if self._gap and tokens.size:
                     ended = tokens.data[tokens.starts[-1]] == LF

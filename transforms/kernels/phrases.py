@@ -10,8 +10,8 @@ from beamcount.transforms.errors import BeamcountError
 from beamcount.transforms.kernels.finders import NO_UNITS, TOKENS, Found, GramFinder
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Ids, Ints, OutInts, kernel
-from beamcount.transforms.kernels.lexicon import OrderedLexicon
 from beamcount.transforms.kernels.records import MISSING
+from beamcount.transforms.kernels.rewriting import Rewriter
 from beamcount.transforms.kernels.spans import LF, Spans, view
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.wordlist import WordList
@@ -89,8 +89,8 @@ def _grow(
 
 @functools.lru_cache(maxsize=4)
 def _phrase_index(listed: WordList, splitter: Splitter, stops: Interner | None) -> _Phrases:
-    lexicon = OrderedLexicon(splitter)
-    blocks = (lexicon.tokens(pieces).strings() for pieces in splitter.cut(listed, unit_ends=True))
+    rewriter = Rewriter(splitter)
+    blocks = (rewriter.tokens(pieces).strings() for pieces in splitter.cut(listed, unit_ends=True))
     line_feed = pa.array(["\n"], pa.large_string())
     tokens = Spans.of(pa.concat_arrays([line_feed, *blocks]))
     data, starts, ends = Spans.of(tokens.strings(ending=b"\r"))

@@ -7,7 +7,7 @@ from typing import Any
 from beamcount.transforms.kernels.finders import TOKENS, Found
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Ids, Ints, OutBytes, OutIds, kernel
-from beamcount.transforms.kernels.lexicon import CountingLexicon
+from beamcount.transforms.kernels.lexicon import Lexicon
 from beamcount.transforms.kernels.recipe import Recipe
 from beamcount.transforms.kernels.records import MISSING, cell_of, prefetch_ahead, set_cell
 from beamcount.transforms.kernels.sorting import SORT_BYTES_PER_KEY
@@ -53,8 +53,8 @@ class PieceTally:
         self.total = 0
 
     @cached_property
-    def _lexicon(self) -> CountingLexicon:
-        return CountingLexicon(self._splitter, self._memory)
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self._splitter, self._memory)
 
     def add(self, source: Text) -> Iterator[Table]:
         for pieces in self._splitter.cut(source, unit_ends=False):
