@@ -65,6 +65,12 @@ def test_csv_is_safe_in_a_spreadsheet(tmp_path):
     assert not [row for row in csv.reader(text.splitlines()) if row[0][0] in "=+-@\t"]
 
 
+@pytest.mark.parametrize("key", ["=x", "+x", "-x", "@x", "\tx", "''=x"])
+def test_csv_guards_a_formula_that_is_the_only_one(key, tmp_path):
+    write_result(tmp_path / "out", "csv", ["\x01", key, "z"])
+    assert f'\n"\'{key}",2\n'.encode() in joined_parts(tmp_path / "out")
+
+
 @pytest.mark.parametrize("form", FORMATS)
 def test_merge_adds_results_of_any_format(form, tmp_path):
     keys = sorted(KEYS + TAB_KEYS, key=str.encode)

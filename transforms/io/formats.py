@@ -18,7 +18,8 @@ EXTENSIONS = {"tsv": "", "csv": ".csv", "jsonl": ".jsonl", "parquet": ".parquet"
 
 # A spreadsheet takes these for formulas, so they get an apostrophe. Keys that only look as if
 # they had been given one get it too, so that taking it off again is never wrong.
-_FORMULA = r"('*[=+\-@\t])"
+_FORMULA_STARTS = "-=+@\t"
+_FORMULA = f"('*[{_FORMULA_STARTS}])"
 
 
 def encode(table: Table, form: str) -> Table:
@@ -32,7 +33,7 @@ def encode(table: Table, form: str) -> Table:
     elif count_bytes(_text_of(keys), b"\r\n"):
         raise BeamcountError(f"a key holds a line end, which {form} cannot: use jsonl or parquet")
     elif form == "csv":
-        keys = pc.replace_substring(_replace_start(keys, _FORMULA, r"'\1"), '"', '""')
+        keys = pc.replace_substring(_guarded(keys), '"', '""')
         opening, after_key, closing, labels = '"', '"', "\n", [","] * len(numbers)
     else:
         opening, after_key, closing, labels = "", "", "\n", ["\t"] * len(numbers)
@@ -54,6 +55,14 @@ def write_part(file: BinaryIO, encoded: Iterable[Table], form: str, schema: pa.S
         file.write(f"\ufeff{','.join(schema.names)}\n".encode())
     for table in encoded:
         file.write(_text_of(table[0]).data)
+
+
+def _guarded(keys: Strings) -> Strings:
+    data, offsets = buffers(keys)
+    first_bytes = data.take(offsets[:-1], mode="clip") if len(data) else data
+    if not count_bytes(first_bytes, f"'{_FORMULA_STARTS}".encode()):
+        return keys  # Most ranges of keys have none, and the search is slow.
+    return _replace_start(keys, _FORMULA, r"'\1")
 
 
 def unguarded(csv_keys: Strings) -> Strings:

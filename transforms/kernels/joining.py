@@ -13,6 +13,9 @@ _ZERO = ord("0")
 
 def join_rows(opening: str, left: Strings, between: str, right: pa.Array, closing: str) -> Strings:
     """Writes these five one after another, for each row."""
+    if right.type == pa.float64():  # Slow to write, and rates are as few as the counts.
+        rates = right.dictionary_encode()
+        right = rates.dictionary.cast(left.type).take(rates.indices)
     if right.type != pa.int64():
         parts = opening, left, between, right, closing, ""
         return pc.binary_join_element_wise(*(pc.cast(part, left.type) for part in parts))
