@@ -1,14 +1,15 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import apache_beam as beam
 
 from beamcount.transforms.errors import UsageError, require_choice
 from beamcount.transforms.kernels.characters import Characters, composed_blocks, count_characters
-from beamcount.transforms.kernels.recipe import Recipe
+from beamcount.transforms.kernels.tally import PieceTally
 from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import count_line_ends
 from beamcount.transforms.keys import text_batches
+from beamcount.transforms.memory import table_budget
 
 
 class CountChars(beam.PTransform):
@@ -33,11 +34,16 @@ class CountChars(beam.PTransform):
 
 
 def _sizes(text: Text, unit: str) -> Iterator[tuple[None, int]]:
+    sizes: Iterable[int]
     if unit == "bytes":
         sizes = (len(block) - count_line_ends(block) for block in text.blocks(raw=True))
     elif unit == "chars":
         sizes = (count_characters(block) for block in composed_blocks(text))
     else:
-        graphemes = Recipe(Characters(unit=unit)).finder().find(text)
-        sizes = (found.keys.size for found in graphemes)
+        sizes = [_count_graphemes(text)]
     return ((None, size) for size in sizes)
+
+
+def _count_graphemes(text: Text) -> int:
+    tally = PieceTally(Characters(unit="graphemes"), None, table_budget(None))
+    return sum(int(table["count"].to_numpy().sum()) for table in [*tally.add(text), *tally.flush()])

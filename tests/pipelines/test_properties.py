@@ -102,9 +102,11 @@ def test_chars(contents, unit, case, scale, run):
     found = [[reference.recased(c, case) for c in reference.characters(x, unit)] for x in lines]
     with scaled_down(**scale):
         each = run_job("chars", named(contents), unit=unit, each=True, case=case, **BOTH, **run)
+        counts = run_job("chars", named(contents), unit=unit, each=True, case=case, **run)
         [(_, total)] = run_job("chars", named(contents), unit=unit)
         [(_, size)] = run_job("chars", named(contents), unit="bytes")
     assert each == reference.rows(found)
+    assert counts == [row[:2] for row in each]
     assert (total, size) == (sum(map(len, found)), len("".join(lines).encode()))
 
 

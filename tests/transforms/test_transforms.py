@@ -168,6 +168,16 @@ def test_sessions_are_those_of_each_key(pipeline):
         assert_that(counts, equal_to([("ant", 1), ("ape", 1), ("ant", 1)]))
 
 
+@pytest.mark.parametrize("unit", ["chars", "bytes", "graphemes"])
+def test_a_window_of_empty_lines_has_no_characters(unit, pipeline):
+    with pipeline:
+        lines = (
+            pipeline | beam.Create([("", 1), ("ab", 11)]) | beam.MapTuple(window.TimestampedValue)
+        )
+        windowed = lines | beam.WindowInto(window.FixedWindows(10))
+        assert_that(windowed | CountChars(unit=unit), equal_to([0, 2]))
+
+
 def test_many_windows(pipeline):
     with pipeline:
         lines = (

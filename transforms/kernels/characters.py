@@ -10,9 +10,19 @@ import numpy as np
 from beamcount.transforms.errors import require_choice
 from beamcount.transforms.kernels import icu
 from beamcount.transforms.kernels.blocks import recut
-from beamcount.transforms.kernels.charsets import NOTHING, CharacterSet, basic_plane, in_set, width
-from beamcount.transforms.kernels.jit import Bytes, OutInts, kernel
-from beamcount.transforms.kernels.spans import CR, LF, Spans, view
+from beamcount.transforms.kernels.charsets import (
+    ASTRAL,
+    ASTRAL_PLANES,
+    NOTHING,
+    CharacterSet,
+    basic_plane,
+    in_set,
+    point_at,
+    width,
+)
+from beamcount.transforms.kernels.jit import Bytes, Ints, OutInts, kernel
+from beamcount.transforms.kernels.machine import between64, trailing_zeros
+from beamcount.transforms.kernels.spans import CR, LF, Spans, split, view
 from beamcount.transforms.kernels.splitter import Refiner, Splitter
 from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import (
@@ -33,10 +43,22 @@ class Characters(Splitter):
         require_choice("--unit", self.unit, ("chars", "graphemes"))
 
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
+        return (self._pieces(block, unit_ends) for block in composed_blocks(text))
+
+    def gather(self, text: Text) -> Iterator[tuple[Spans, Ints | None]]:
+        """Most lines need no pieces: their characters are counted by code point."""
+        awkward = self._joiners() | ASTRAL_PLANES
+        by_byte, by_point = np.zeros(256, np.int64), np.zeros(ASTRAL + 1, np.int64)
         for block in composed_blocks(text):
-            starts, ends = np.empty((2, len(block)), np.int64)
-            found = _cut(view(block), self._joiners().flags, unit_ends, starts, ends)
-            yield Spans(view(block), starts[:found], ends[:found])
+            lines = split(block, b"\r")
+            to_cut = lines.select(awkward.holding(lines)).joined(b"\n")
+            _count_points(view(block), 1, by_byte, by_point)
+            _count_points(view(to_cut), -1, by_byte, by_point)
+            yield self._pieces(to_cut, unit_ends=False), None
+        by_point[:0x80] = by_byte[:0x80]
+        by_point[[LF, CR]] = 0
+        points = np.flatnonzero(by_point)
+        yield split("\n".join(map(chr, points.tolist())).encode(), b""), by_point[points]
 
     def rough_characters(self) -> CharacterSet:
         return super().rough_characters() | self._joiners()
@@ -44,6 +66,11 @@ class Characters(Splitter):
     def refiner(self) -> Refiner:
         change_case = super().refiner()
         return lambda pieces: change_case(_graphemes(pieces) if self.unit != "chars" else pieces)
+
+    def _pieces(self, block: bytes, unit_ends: bool) -> Spans:
+        starts, ends = np.empty((2, len(block)), np.int64)
+        found = _cut(view(block), self._joiners().flags, unit_ends, starts, ends)
+        return Spans(view(block), starts[:found], ends[:found])
 
     def _joiners(self) -> CharacterSet:
         return NOTHING if self.unit == "chars" else _grapheme_parts()
@@ -103,3 +130,15 @@ def _cut(data: Bytes, joiners: Bytes, unit_ends: bool, starts: OutInts, ends: Ou
             inside, joined = True, joins
         at = end
     return found
+
+
+@kernel
+def _count_points(data: Bytes, step: int, by_byte: OutInts, by_point: OutInts) -> None:
+    """Adds `step` for each byte, and for each code point that is not ASCII."""
+    for byte in data:
+        by_byte[byte] += step
+    for window in range(0, len(data), 64):
+        leads = between64(data, window, 0xC0, 0xFF)
+        while leads:
+            by_point[np.uint64(point_at(data, window + trailing_zeros(leads)))] += step
+            leads &= leads - 1

@@ -39,8 +39,10 @@ class Lexicon:
     def rewrite_bytes(self) -> int:
         return 4 * self._rewrites.size + self._rewritten_bytes
 
-    def count(self, pieces: Spans) -> None:
-        self.vocabulary.count(pieces)
+    def count(self, pieces: Spans, times: Ints | None = None) -> None:
+        ids = self.vocabulary.count(pieces)
+        if times is not None:
+            self.vocabulary.cells()[ids] += times - 1
         if self.vocabulary.end - self._examined > _EXAMINE_EVERY_BYTES:
             self._examine_new_pieces()
 

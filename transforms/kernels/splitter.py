@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from beamcount.transforms.errors import UsageError, require_choice
 from beamcount.transforms.kernels.blocks import after_last, recut
 from beamcount.transforms.kernels.charsets import NOTHING, CharacterSet
+from beamcount.transforms.kernels.jit import Ints
 from beamcount.transforms.kernels.spans import Spans, split
 from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import cased, change_case
@@ -33,6 +34,10 @@ class Splitter:
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         """The pieces of each block. With `unit_ends`, each LF is a piece too."""
         raise NotImplementedError
+
+    def gather(self, text: Text) -> Iterator[tuple[Spans, Ints | None]]:
+        """The pieces in any order. Distinct ones may come with how often each occurs."""
+        return ((pieces, None) for pieces in self.cut(text, unit_ends=False))
 
     def rough_characters(self) -> CharacterSet:
         """A piece with none of these is a token as it stands."""

@@ -57,8 +57,8 @@ class PieceTally:
         return Lexicon(self._splitter, self._memory)
 
     def add(self, source: Text) -> Iterator[Table]:
-        for pieces in self._splitter.cut(source, unit_ends=False):
-            self._lexicon.count(pieces)
+        for pieces, times in self._splitter.gather(source):
+            self._lexicon.count(pieces, times)
             if _peak_bytes(self._lexicon.vocabulary) + self._lexicon.rewrite_bytes > self._memory:
                 yield from self.flush()
 
