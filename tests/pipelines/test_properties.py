@@ -76,6 +76,18 @@ def test_lists(contents, listed, as_phrases, zeros, scope, options, scale, run):
     assert rows == sorted(expected, key=lambda row: row[0].encode())
 
 
+@given(files, scopes, st.sampled_from([None, "stop"]), scales, running)
+def test_a_phrases_rate_is_for_each_million_words(contents, scope, stopwords, scale, run):
+    contents = [*contents, "x y"]
+    given_files = named(contents) | {"list": "x y\nx y z w", "stop": "a\nthe"}
+    options = {"phrases": "list", "stopwords": stopwords, "columns": "count,per-million"}
+    with scaled_down(**scale):
+        [(_, count, rate)] = run_job("wordlist", given_files, scope=scope, **options, **run)
+    words = [word for unit in tokens_by_unit(contents, scope, {}) for word in unit]
+    total = sum(not (stopwords and word in ("a", "the")) for word in words)
+    assert rate == pytest.approx(count / total * 1e6)
+
+
 @given(files, st.sampled_from([",", ";", "::", "\t", "学"]), cases, scales, running)
 def test_keywords(contents, delimiter, case, scale, run):
     assume(delimiter != "学" or not any('"' in content for content in contents))

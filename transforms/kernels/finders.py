@@ -76,13 +76,14 @@ class GramFinder(Finder):
     def _keys_among(self, tokens: Spans, skip: int) -> Found:
         """Those that end after the first `skip` tokens."""
         if self._gap or self._units or self._stops:
-            found = self._ngrams(tokens, skip, self._sizes)
+            found = self._ngrams(tokens, skip)
         else:
             found = Found(tokens, NO_UNITS)
         self.seen += found.keys.size
         return found
 
-    def _ngrams(self, tokens: Spans, skip: int, sizes: range) -> Found:
+    def _ngrams(self, tokens: Spans, skip: int) -> Found:
+        sizes = self._sizes
         stopped = self._stops.find(tokens) if self._stops else np.zeros(0, np.uint32)
         starts, ends = np.empty((2, tokens.size * len(sizes) + 1), np.int64)
         units = np.empty(len(starts) if self._units else 0, np.int64)

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from beamcount.transforms.errors import BeamcountError
-from beamcount.transforms.kernels.finders import NO_UNITS, TOKENS, Found, GramFinder
+from beamcount.transforms.kernels.finders import NO_UNITS, Found, GramFinder
 from beamcount.transforms.kernels.interner import Interner
 from beamcount.transforms.kernels.jit import Ids, Ints, OutInts, kernel
 from beamcount.transforms.kernels.records import MISSING
 from beamcount.transforms.kernels.rewriting import Rewriter
-from beamcount.transforms.kernels.spans import LF, Spans, view
+from beamcount.transforms.kernels.spans import LF, Spans, count_bytes, view
 from beamcount.transforms.kernels.splitter import Splitter
 from beamcount.transforms.kernels.wordlist import WordList
 from beamcount.transforms.limits import MAX_N
@@ -41,10 +41,9 @@ class PhraseFinder(GramFinder):
         self._gap = b"\r"  # Not a space, which a pattern's tokens may hold.
 
     def _keys_among(self, tokens: Spans, skip: int) -> Found:
-        first_unit, words = self.unit, self._ngrams(tokens, skip, TOKENS).keys
-        self.seen += words.size
+        first_unit, candidates = self.unit, tokens.select(slice(skip, None))
+        self._pass_over(candidates)
         lasts, matches = np.arange(skip, tokens.size), []
-        candidates = tokens.select(slice(skip, None))
         starts, ends, whole = np.empty((3, len(lasts)), np.int64)
         for size in range(1, self._phrases.longest + 1):
             ids = self._phrases.endings.find(candidates)
@@ -61,6 +60,13 @@ class PhraseFinder(GramFinder):
         phrases = Spans(tokens.data, tokens.starts[firsts], tokens.ends[lasts])
         data, starts, ends = Spans.of(phrases.strings())
         return Found(Spans(view(data.tobytes().replace(b"\r", b" ")), starts, ends), units)
+
+    def _pass_over(self, tokens: Spans) -> None:
+        """Counts the words and units in the last of the tokens that were laid out."""
+        feeds = count_bytes(tokens.data[tokens.starts[0] :], b"\n") if tokens.size else 0
+        stopped = np.count_nonzero(self._stops.find(tokens) != MISSING) if self._stops else 0
+        self.seen += tokens.size - feeds - int(stopped)
+        self.unit += feeds
 
 
 @kernel
