@@ -37,6 +37,8 @@ def main(case: str, source: str, target: str, entries: str = "") -> None:
             "phrases": lambda: bc.FindPhrases(listed),
             "keywords": bc.SplitKeywords,
             "unicode": lambda: bc.Tokenize(tokenizer="unicode", case="fold"),
+            "unicode-bigrams": lambda: bc.Bigrams(tokenizer="unicode", case="fold"),
+            "each": bc.SplitChars,
             "fold": lambda: bc.Tokenize(case="fold"),
             "pattern": lambda: bc.Tokenize(pattern="[A-Za-z]+"),
         }.get(case, bc.Tokenize)
