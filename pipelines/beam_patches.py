@@ -1,14 +1,12 @@
-"""Changes to Beam that make the local runner quicker and quieter, and for which it has no options.
+"""Changes to Beam that make the local runner quicker, and for which it has no options.
 
 They hold for the whole process, and change no result.
 """
 
 import functools
-import logging
 import types
 from typing import Any
 
-from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.runners.worker.statesampler import StateSampler
 from apache_beam.transforms import core
 
@@ -20,14 +18,8 @@ _inspect = core.get_function_args_defaults
 def apply() -> None:
     # Each bundle ends by waiting for its profiler to wake.
     StateSampler.__init__.__defaults__ = (_PROFILER_SLEEP_MS,)
-    # Each worker inspects all methods of all steps, again and again, while the others wait.
+    # Each bundle inspects all methods of all steps, again and again.
     core.get_function_args_defaults = _inspect_each_method_once
-    logging.getLogger(fn_runner.__name__).addFilter(_is_true_of_us)
-
-
-def _is_true_of_us(record: logging.LogRecord) -> bool:
-    """Beam warns that threads do not run in parallel, but our kernels release the GIL."""
-    return not str(record.msg).startswith("If direct_num_workers is not equal to 1")
 
 
 def _inspect_each_method_once(function: Any) -> tuple[list[str], list[Any]]:

@@ -32,7 +32,8 @@ class Cluster(Runner, abc.ABC):
     way_on = "use a gs://, s3:// or hdfs:// path, or give --shared-files if they do see it"
 
     def __init__(self, runner: Any, options: Any, *, shared_files: bool, in_process: bool) -> None:
-        super().__init__(runner, options)
+        super().__init__(self._checked_pipeline)
+        self._runner, self._options = runner, options
         self._shared_files, self._in_process = shared_files or in_process, in_process
         self.detached = options.view_as(StandardOptions).no_wait_until_finish
         if self.detached and in_process:
@@ -98,9 +99,9 @@ class Cluster(Runner, abc.ABC):
     @abc.abstractmethod
     def _cancel(self) -> None: ...
 
-    def _new_pipeline(self) -> beam.Pipeline:
+    def _checked_pipeline(self) -> beam.Pipeline:
         try:
-            return super()._new_pipeline()
+            return beam.Pipeline(self._runner, self._options)
         except ValueError as error:
             raise UsageError(" ".join(str(error).split())) from error
 

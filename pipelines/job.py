@@ -99,10 +99,12 @@ class Job:
     @property
     def memory(self) -> int | None:
         """For each worker. On this machine the option is for all of them together."""
-        asked, workers = self.take("memory").get("memory"), self._runner.local_workers
+        asked, workers = self.take("memory").get("memory"), self._workspace.workers
         if asked is not None:
             require_range("--memory", asked, 1)
-        return table_budget(asked and max(asked // workers, 1), workers) if workers else asked
+        if not self._workspace.local:
+            return asked
+        return table_budget(asked and max(asked // workers, 1), workers)
 
     def stopwords(self, splitter: Splitter | None = None) -> beam.PCollection | None:
         path = self.take("stopwords").get("stopwords")

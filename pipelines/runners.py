@@ -4,7 +4,7 @@ import functools
 import importlib
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -18,10 +18,9 @@ from apache_beam.runners.runner import create_runner
 from beamcount.pipelines import beam_patches
 from beamcount.transforms import UsageError
 from beamcount.transforms.errors import require_range
-from beamcount.transforms.io import splits, storage
+from beamcount.transforms.io import storage
 from beamcount.transforms.io.decoding import REPLACED
 from beamcount.transforms.io.finding import File
-from beamcount.transforms.io.listing import copy_pipes
 from beamcount.transforms.io.workspace import Workspace
 from beamcount.transforms.memory import cores
 
@@ -47,41 +46,34 @@ class _Options(PipelineOptions):
 
 
 def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) -> beam.Pipeline:
-    """A pipeline on the DirectRunner's batch engine, with a thread for each core.
+    """A pipeline on the DirectRunner's batch engine, whose counting has a thread for each core.
 
     Beam's stock DirectRunner would first download Prism, and its other modes open ports.
     """
-    options = _Options(list(beam_args))
-    return beam.Pipeline(_local_engine(options, _asked(workers, beam_args) or cores()), options)
-
-
-def _asked(workers: int | None, beam_args: Sequence[str]) -> int | None:
-    """The number of local workers, if our option or Beam's gives one."""
     if workers is not None:
         require_range("--workers", workers, 1, _MAX_WORKERS)
-    elif any(flag.startswith("--direct_num_workers") for flag in beam_args):
-        return PipelineOptions(list(beam_args)).view_as(DirectOptions).direct_num_workers or cores()
-    return workers
-
-
-def _local_engine(options: Any, workers: int) -> Any:
     beam_patches.apply()
+    options: Any = _Options(list(beam_args))
     direct, provision = options.view_as(DirectOptions), None
-    direct.direct_num_workers = workers
+    if any(flag.startswith("--direct_num_workers") for flag in beam_args):
+        direct.direct_num_workers = workers = workers or direct.direct_num_workers or cores()
+    workers = workers or cores()
     if direct.direct_running_mode != "in_memory":
+        direct.direct_num_workers = workers
         encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
         provision = fn_runner.ExtendedProvisionInfo(
             beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)
         )
-    return fn_runner.FnApiRunner(provision_info=provision)
+    pipeline = beam.Pipeline(fn_runner.FnApiRunner(provision_info=provision), options)
+    Workspace.of(pipeline).workers = workers
+    return pipeline
 
 
 class Runner:
     """One of Beam's runners that works inside this process."""
 
-    def __init__(self, runner: Any, options: Any) -> None:
-        self._runner, self._options = runner, options
-        self.local_workers: int | None = None
+    def __init__(self, new_pipeline: Callable[[], beam.Pipeline]) -> None:
+        self._new_pipeline = new_pipeline
 
     @functools.cached_property
     def pipeline(self) -> beam.Pipeline:
@@ -101,27 +93,6 @@ class Runner:
         result.wait_until_finish()
         return Report(count_replaced(result))
 
-    def _new_pipeline(self) -> beam.Pipeline:
-        return beam.Pipeline(self._runner, self._options)
-
-
-class _Local(Runner):
-    """The engine of `local_pipeline`. Unless told how many, it starts only useful workers."""
-
-    def __init__(self, beam_args: Sequence[str], asked: int | None) -> None:
-        options, self._asked = _Options(list(beam_args)), asked
-        super().__init__(_local_engine(options, asked or cores()), options)
-        self.local_workers = asked or cores()
-
-    def run(self, output: str) -> Report:
-        if not self._asked:
-            workspace = Workspace.of(self.pipeline)
-            for files in workspace.listings:
-                copy_pipes(files, workspace)
-            direct = self.pipeline.options.view_as(DirectOptions)
-            direct.direct_num_workers = splits.useful_workers(workspace.inputs, cores())
-        return super().run(output)
-
 
 def choose(
     beam_args: Sequence[str] = (), workers: int | None = None, shared_files: bool = False
@@ -129,7 +100,7 @@ def choose(
     options = PipelineOptions(list(beam_args))
     name = options.view_as(StandardOptions).runner or "DirectRunner"
     if name.lower() in ("direct", "directrunner"):
-        return _Local(beam_args, _asked(workers, beam_args))
+        return Runner(lambda: local_pipeline(workers, beam_args))
     try:
         runner = create_runner(name)
     except (ValueError, ImportError, AttributeError, TypeError) as error:
@@ -141,7 +112,7 @@ def choose(
     for kind in type(runner).__mro__:
         if kind.__name__ in _CLUSTERS:
             return _cluster(_CLUSTERS[kind.__name__])(runner, options, shared_files=shared_files)
-    return Runner(runner, options)
+    return Runner(lambda: beam.Pipeline(runner, options))
 
 
 def count_replaced(result: Any) -> int:

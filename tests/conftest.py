@@ -3,6 +3,7 @@ import os
 # Before Beam is imported: Google's and Amazon's clients would look for a metadata server.
 os.environ.update(NO_GCE_CHECK="true", AWS_EC2_METADATA_DISABLED="true")
 
+import apache_beam as beam
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -22,6 +23,8 @@ settings.load_profile("seeded")
 @pytest.fixture
 def pipeline():
     """Not yet run: use it in a `with`."""
+    if prism := os.environ.get("BEAMCOUNT_PRISM"):
+        return beam.Pipeline(argv=[f"--prism_location={os.path.abspath(prism)}"])
     return local_pipeline(workers=2)
 
 

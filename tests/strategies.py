@@ -30,6 +30,8 @@ scales = st.fixed_dictionaries({"block": st.integers(1, 200), "split": st.intege
 running = st.fixed_dictionaries(
     {
         "workers": st.integers(1, 4),
+        # With that flag each worker has a bundle of its own, as on a cluster.
+        "beam_args": st.sampled_from([[], ["--direct_num_workers=0"]]),
         "shards": st.integers(1, 4),
         "memory": st.sampled_from([1, 2000, 2**30]),
     }

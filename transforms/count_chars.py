@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
 import apache_beam as beam
@@ -10,6 +10,7 @@ from beamcount.transforms.kernels.text import Text
 from beamcount.transforms.kernels.unicode import count_line_ends
 from beamcount.transforms.keys import text_batches
 from beamcount.transforms.memory import table_budget
+from beamcount.transforms.threads import ThreadedMap
 
 
 class CountChars(beam.PTransform):
@@ -27,21 +28,22 @@ class CountChars(beam.PTransform):
             raise UsageError("--unit has no meaning with --hadoop, which counts bytes")
 
     def expand(self, lines: beam.PCollection) -> beam.PCollection:
-        sizes = text_batches(lines) | "Measure" >> beam.FlatMap(_sizes, self._unit)
+        measure = ThreadedMap(_size, tuple[None, int], unit=self._unit)
+        sizes = text_batches(lines) | "Measure" >> measure
         if lines.windowing.is_default() and lines.is_bounded and not self._hadoop:
             sizes = (sizes, lines.pipeline | "Zero" >> beam.Create([(None, 0)])) | beam.Flatten()
         return sizes | beam.CombinePerKey(sum) | beam.Values().with_output_types(int)
 
 
-def _sizes(text: Text, unit: str) -> Iterator[tuple[None, int]]:
-    sizes: Iterable[int]
+def _size(text: Text, unit: str) -> Iterator[tuple[None, int]]:
     if unit == "bytes":
-        sizes = (len(block) - count_line_ends(block) for block in text.blocks(raw=True))
+        sizes = [len(block) - count_line_ends(block) for block in text.blocks(raw=True)]
     elif unit == "chars":
-        sizes = (count_characters(block) for block in composed_blocks(text))
+        sizes = [count_characters(block) for block in composed_blocks(text)]
     else:
         sizes = [_count_graphemes(text)]
-    return ((None, size) for size in sizes)
+    if sizes:
+        yield None, sum(sizes)
 
 
 def _count_graphemes(text: Text) -> int:

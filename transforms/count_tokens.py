@@ -16,6 +16,7 @@ from beamcount.transforms.kernels.tally import start_tally
 from beamcount.transforms.keys import Keys, key_batches
 from beamcount.transforms.memory import table_budget
 from beamcount.transforms.ranges import Accumulator, MakeRuns, Run, SumRuns
+from beamcount.transforms.threads import ThreadedMap
 
 
 class CountTokens(beam.PTransform):
@@ -70,7 +71,8 @@ class _Zeros(beam.PTransform):
         self._columns, self._workspace = ["count", "docs"][: 1 + docs], workspace
 
     def expand(self, strings: beam.PCollection) -> beam.PCollection:
-        return key_batches(strings) | beam.FlatMap(_zero_runs, self._columns, self._workspace)
+        runs = ThreadedMap(_zero_runs, Any, columns=self._columns, workspace=self._workspace)
+        return key_batches(strings) | runs
 
 
 def _zero_runs(batch: Keys, columns: Any, workspace: str) -> Iterator[Any]:

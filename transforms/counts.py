@@ -48,6 +48,7 @@ class ListedCounts(Counts):
     """Rows that came as Beam elements."""
 
     rows: list[tuple[Any, ...]]
+    holds_data = True
 
     def _unfiltered(self) -> Iterator[Table]:
         keys, *columns = zip(*self.rows, strict=True)

@@ -18,6 +18,7 @@ from beamcount.transforms.kernels.unicode import compose, count_line_ends
 from beamcount.transforms.keys import Keys, key_batches
 from beamcount.transforms.options import Entries, WordOptions
 from beamcount.transforms.ranges import SumRuns
+from beamcount.transforms.threads import ThreadedMap
 from beamcount.transforms.tokenize import Tokenize
 
 
@@ -55,7 +56,7 @@ class DescribeText(beam.PTransform):
         found = key_batches(lines | self._tokenize) | beam.ParDo(count).with_outputs(
             "sizes", main="runs"
         )
-        vocabulary = found.runs | SumRuns() | beam.Map(_word_lengths)
+        vocabulary = found.runs | SumRuns() | ThreadedMap(_word_lengths, Any)
         figures = (found.sizes, vocabulary) | beam.Flatten()
         total = beam.CombineGlobally(_add).with_defaults(lines.windowing.is_default())
         return figures | total | beam.Map(_statistics)
@@ -80,14 +81,14 @@ class _MeasuredText(Text):
 
 
 class _MeasureAndCount(CountKeys):
-    def process(self, keys: Keys, window: Any = beam.DoFn.WindowParam) -> Iterator[Any]:
+    def take(self, keys: Keys, window: Any, /, **_: Any) -> Iterator[Any]:
         assert isinstance(keys.source, Text)
         text = _MeasuredText(keys.source)
-        yield from super().process(Keys(text, keys.recipe), window)
+        yield from super().take(Keys(text, keys.recipe), window)
         yield beam.pvalue.TaggedOutput("sizes", text.sizes)
 
 
-def _word_lengths(counts: RangeCounts) -> Any:
+def _word_lengths(counts: RangeCounts) -> Iterator[Any]:
     """The number of words of each length, under that length, and two figures of the vocabulary."""
     table = counts.table()
     occurrences = table["count"].to_numpy()
@@ -96,7 +97,7 @@ def _word_lengths(counts: RangeCounts) -> Any:
     np.add.at(words, lengths.indices.to_numpy(), occurrences)
     figures = Counter(dict(zip(lengths.dictionary.to_pylist(), words.tolist(), strict=True)))
     figures.update(distinct=len(table), once=int(np.sum(occurrences == 1)))
-    return figures
+    yield figures
 
 
 def _add(several: Iterable[Any]) -> Any:

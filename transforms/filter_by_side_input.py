@@ -11,6 +11,7 @@ from beamcount.transforms.counts import Counts
 from beamcount.transforms.kernels.wordlist import WordList
 from beamcount.transforms.keys import AsWordList, Keys
 from beamcount.transforms.options import Entries
+from beamcount.transforms.threads import ThreadedMap
 
 
 class FilterBySideInput(beam.PTransform):
@@ -23,17 +24,18 @@ class FilterBySideInput(beam.PTransform):
         words = beam.pvalue.AsList(elements.pipeline | self._words)
         for kind in (Keys, Counts):
             if (batches := batches_behind(elements, kind)) is not None:
-                keep = beam.Map(_restrict, words).with_output_types(batches.element_type)
+                keep = ThreadedMap(_restrict, batches.element_type, packs=words)
                 return elements_of(batches | "Keep" >> keep, elements.element_type)
         keep = beam.FlatMap(_keep_listed, words).with_output_types(elements.element_type)
         return batches_of(elements, list, list) | "Keep" >> keep
 
 
-def _restrict(batch: Any, packs: Any) -> Any:
+def _restrict(batch: Any, packs: Any) -> Iterator[Any]:
     words = WordList(tuple(packs))
     if isinstance(batch, Keys):
-        return replace(batch, recipe=replace(batch.recipe, only=(*batch.recipe.only, words)))
-    return batch.restricted(words)
+        yield replace(batch, recipe=replace(batch.recipe, only=(*batch.recipe.only, words)))
+    else:
+        yield batch.restricted(words)
 
 
 def _keep_listed(elements: Any, packs: Any) -> Iterator[Any]:

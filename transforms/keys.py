@@ -13,6 +13,7 @@ from beamcount.transforms.kernels.spans import Strings
 from beamcount.transforms.kernels.text import ListedText, Text
 from beamcount.transforms.kernels.wordlist import WordList, pack
 from beamcount.transforms.options import Entries
+from beamcount.transforms.threads import ThreadedMap
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Keys:
 
     source: Text | list[str]
     recipe: Recipe
+
+    @property
+    def holds_data(self) -> bool:
+        return isinstance(self.source, list) or self.source.holds_data
 
     def arrays(self) -> Iterator[Strings]:
         for found in self.recipe.finder().find(self.source):
@@ -68,7 +73,7 @@ class AsWordList(beam.PTransform):
         entries = self._entries
         if not isinstance(entries, beam.PCollection):
             entries = begin | beam.Create(list(entries))
-        return key_batches(entries) | "Pack" >> beam.FlatMap(_packs)
+        return key_batches(entries) | "Pack" >> ThreadedMap(_packs, bytes)
 
 
 def _listed_keys(strings: list[str]) -> Keys:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 import pyarrow as pa
 from apache_beam.options.pipeline_options import DirectOptions
-from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
 from beamcount.transforms.batches import leave_unmeasured
 from beamcount.transforms.io import formats, storage
@@ -17,7 +16,7 @@ from beamcount.transforms.io.destination import Destination
 from beamcount.transforms.io.parcels import read_table, write_table
 from beamcount.transforms.io.workspace import Workspace
 from beamcount.transforms.kernels.table import Table
-from beamcount.transforms.memory import cores
+from beamcount.transforms.threads import ThreadedMap
 
 
 @dataclass(frozen=True)
@@ -82,9 +81,7 @@ class StreamPart(beam.PTransform):
 
     def expand(self, stretches: beam.PCollection) -> beam.PCollection:
         pipeline = stretches.pipeline
-        asked = pipeline.options.view_as(DirectOptions).direct_num_workers
-        # Beam's stock runner starts Prism, which uses every core whatever that option says.
-        threads = asked if asked and isinstance(pipeline.runner, FnApiRunner) else cores()
+        threads = Workspace.of(pipeline).workers
         stream = beam.Map(_stream, beam.pvalue.AsList(stretches), self._writer, threads)
         return pipeline | beam.Impulse() | "Write" >> stream
 
@@ -119,20 +116,22 @@ class JoinParts(beam.PTransform):
 
     def expand(self, stretches: beam.PCollection) -> beam.PCollection:
         pipeline = stretches.pipeline
-        fragments = beam.pvalue.AsList(stretches | "Format" >> beam.Map(_stage, self._writer))
+        stage = ThreadedMap(_stage, Any, writer=self._writer)
+        fragments = beam.pvalue.AsList(stretches | "Format" >> stage)
         shards = pipeline | beam.Impulse() | beam.FlatMap(_deal, fragments, self._shards)
         if self._shards > 1:
             shards |= beam.Reshuffle()
         repeats = pipeline.options.view_as(DirectOptions).direct_runner_bundle_repeat
         never_retried = Workspace.of(pipeline).local and not repeats
-        return shards | "Join" >> beam.Map(_join, self._writer, never_retried)
+        join = ThreadedMap(_join, Part, writer=self._writer, never_retried=never_retried)
+        return shards | "Join" >> join
 
 
-def _stage(stretch: Stretch, writer: PartWriter) -> Any:
+def _stage(stretch: Stretch, writer: PartWriter) -> Iterator[_Fragment]:
     rows, path = writer.encode(stretch), writer.destination.new_path()
     with storage.naming("write to", writer.destination.name), storage.create(path) as file:
         write_table(rows.table, file)
-    return _Fragment(stretch.number, path, range(len(rows.table)), rows.distinct, rows.total)
+    yield _Fragment(stretch.number, path, range(len(rows.table)), rows.distinct, rows.total)
 
 
 def _deal(_: bytes, fragments: Any, shards: int) -> Iterator[Any]:
@@ -152,10 +151,10 @@ def _deal(_: bytes, fragments: Any, shards: int) -> Iterator[Any]:
         yield shard, dealt, 0 if shard else distinct, total
 
 
-def _join(shard: Any, writer: PartWriter, never_retried: bool) -> Part:
+def _join(shard: Any, writer: PartWriter, never_retried: bool) -> Iterator[Part]:
     number, dealt, distinct, total = shard
     tables = (_read_fragment(path, rows, never_retried) for path, rows in dealt)
-    return Part(*writer.write(number, tables), distinct, total)
+    yield Part(*writer.write(number, tables), distinct, total)
 
 
 def _read_fragment(path: str, rows: range, never_retried: bool) -> Table:

@@ -12,6 +12,7 @@ from beamcount.transforms.io.parcels import Parcel
 from beamcount.transforms.io.workspace import Workspace
 from beamcount.transforms.kernels.table import Table, key_at, stretches
 from beamcount.transforms.limits import MIB
+from beamcount.transforms.threads import ThreadedStep
 
 # Enough ranges to keep a large machine busy. Smaller ones would leave workers waiting for the GIL.
 RANGES = 256
@@ -52,14 +53,11 @@ class Run:
         return cls(Parcel.of(table, workspace), Sample(keys, 0))
 
 
-class MakeRuns(beam.DoFn):
+class MakeRuns(ThreadedStep):
     """Unpacks each batch into a kind and a source, and feeds that to the accumulator for its kind.
 
     Nothing outlives a bundle, so a bundle that is retried counts nothing twice.
     """
-
-    def __init__(self, workspace: str) -> None:
-        self._workspace = workspace
 
     def unpack(self, batch: Any) -> tuple[Any, Any]:
         raise NotImplementedError
@@ -67,20 +65,20 @@ class MakeRuns(beam.DoFn):
     def accumulator(self, kind: Any) -> Accumulator:
         raise NotImplementedError
 
-    def start_bundle(self) -> None:
+    def begin(self) -> None:
         self._open: dict[tuple[Any, Any], Accumulator] = {}
 
-    def process(self, batch: Any, window: Any = beam.DoFn.WindowParam) -> Iterator[Any]:
+    def take(self, batch: Any, window: Any, /, **_: Any) -> Iterator[Any]:
         kind, source = self.unpack(batch)
         if (window, kind) not in self._open:
             if len(self._open) == _MAX_OPEN_WINDOWS:
-                yield from self.finish_bundle()
+                yield from self.end()
             self._open[window, kind] = self.accumulator(kind)
         with Workspace.noting_failure(self._workspace):
             for table in self._open[window, kind].add(source):
                 yield Run.of(table, self._workspace)
 
-    def finish_bundle(self) -> Iterator[Any]:
+    def end(self) -> Iterator[WindowedValue]:
         while self._open:
             (window, _), accumulator = self._open.popitem()
             for table in accumulator.flush():

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
@@ -23,27 +23,15 @@ def summed_ranges(pairs: beam.PCollection) -> beam.PCollection:
     """RangeCounts for these pairs. Those that have been summed already are not shuffled again."""
     if (ranges := batches_behind(pairs, RangeCounts)) is not None:
         return ranges
-    return count_batches(pairs) | SumTables(lambda counts: counts.tables())
+    sort = beam.ParDo(SortTables(Workspace.of(pairs.pipeline).token))
+    return count_batches(pairs) | "Sort" >> sort | SumRuns()
 
 
-class SumTables(beam.PTransform):
-    """Takes batches, whose tables may be in any order, and gives RangeCounts."""
+class SortTables(MakeRuns):
+    """Takes Counts, whose tables may be in any order, and gives Runs."""
 
-    def __init__(self, tables_of: Callable[[Any], Iterable[Table]]) -> None:
-        self._tables_of = tables_of
-
-    def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        sort = _SortTables(self._tables_of, Workspace.of(batches.pipeline).token)
-        return batches | "Sort" >> beam.ParDo(sort) | SumRuns()
-
-
-class _SortTables(MakeRuns):
-    def __init__(self, tables_of: Callable[[Any], Iterable[Table]], workspace: str) -> None:
-        super().__init__(workspace)
-        self._tables_of = tables_of
-
-    def unpack(self, batch: Any) -> tuple[None, Iterable[Table]]:
-        return None, self._tables_of(batch)
+    def unpack(self, counts: Any) -> tuple[None, Iterable[Table]]:
+        return None, counts.tables()
 
     def accumulator(self, _: None) -> "_Pile":
         return _Pile()

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -11,11 +11,15 @@ import pyarrow.compute as pc
 from beamcount.transforms.counts import RangeCounts
 from beamcount.transforms.errors import BeamcountError, UsageError, require_choice, require_range
 from beamcount.transforms.io.results import Marker
+from beamcount.transforms.io.workspace import Workspace
 from beamcount.transforms.kernels.ranking import most_frequent, ranked, unranked
 from beamcount.transforms.kernels.summing import add_tables
+from beamcount.transforms.kernels.table import Table
 from beamcount.transforms.options import WriteOptions
 from beamcount.transforms.parts import Rows, Stretch
-from beamcount.transforms.sum_counts import SumTables, summed_ranges
+from beamcount.transforms.ranges import SumRuns
+from beamcount.transforms.sum_counts import SortTables, summed_ranges
+from beamcount.transforms.threads import ThreadedMap
 from beamcount.transforms.write_rows import WriteRows
 
 _COLUMN_TYPES = {"count": pa.int64(), "docs": pa.int64(), "per_million": pa.float64()}
@@ -46,11 +50,12 @@ class WriteCounts(beam.PTransform):
         if not (pairs.windowing.is_default() and pairs.is_bounded):
             raise UsageError("WriteCounts writes one result, so it takes the global window only")
         ranges = summed_ranges(pairs)
-        if self._top is None and self._order == "key":
-            stretches = ranges | "Order" >> beam.Map(_in_key_order, self._min_count)
+        if self._top:
+            stretches = ranges | _Top(self._top, self._order, self._min_count)
+        elif self._order == "count":
+            stretches = ranges | _OrderByCount(self._min_count)
         else:
-            rows = ranges | "Merge" >> beam.Map(_merged, self._min_count)
-            stretches = rows | (_Top(self._top, self._order) if self._top else _OrderByCount())
+            stretches = ranges | "Order" >> beam.Map(_in_key_order, self._min_count)
         return stretches | "Columns" >> beam.Map(_with_columns, self._columns) | self._write
 
 
@@ -73,18 +78,23 @@ def _in_key_order(counts: RangeCounts, min_count: int) -> Stretch:
 
 
 class _Top(beam.PTransform):
-    def __init__(self, top: int, order: str) -> None:
-        self._top, self._order = top, order
+    def __init__(self, top: int, order: str, min_count: int) -> None:
+        self._top, self._order, self._min_count = top, order, min_count
 
-    def expand(self, rows: beam.PCollection) -> beam.PCollection:
+    def expand(self, ranges: beam.PCollection) -> beam.PCollection:
+        candidates = ThreadedMap(_candidates, Rows, top=self._top, min_count=self._min_count)
         best = (
-            rows
-            | "Candidates" >> beam.Map(lambda some, top: _best([some], top), self._top)
+            ranges
+            | "Candidates" >> candidates
             | "Best" >> beam.CombineGlobally(_best, self._top).without_defaults()
         )
         if self._order == "count":
             best |= "Rank" >> beam.Map(lambda r: replace(r, table=unranked(ranked(r.table))))
         return best | beam.Map(Stretch.of_all)
+
+
+def _candidates(counts: RangeCounts, top: int, min_count: int) -> Iterator[Rows]:
+    yield _best([_merged(counts, min_count)], top)
 
 
 def _best(several: Iterable[Rows], top: int) -> Rows:
@@ -96,10 +106,28 @@ def _best(several: Iterable[Rows], top: int) -> Rows:
 class _OrderByCount(beam.PTransform):
     """A second shuffle, in which each key starts with its rank."""
 
-    def expand(self, rows: beam.PCollection) -> beam.PCollection:
-        sizes = rows | "Sizes" >> beam.Map(lambda some: (some.distinct, some.total))
-        ranges = rows | "Rank" >> SumTables(lambda some: [ranked(some.table)])
-        return ranges | "Order" >> beam.Map(_in_count_order, beam.pvalue.AsList(sizes))
+    def __init__(self, min_count: int) -> None:
+        self._min_count = min_count
+
+    def expand(self, ranges: beam.PCollection) -> beam.PCollection:
+        rank = beam.ParDo(_Rank(self._min_count, Workspace.of(ranges.pipeline).token))
+        found = ranges | "Rank" >> rank.with_outputs("sizes", main="runs")
+        order = beam.Map(_in_count_order, beam.pvalue.AsList(found.sizes))
+        return found.runs | SumRuns() | "Order" >> order
+
+
+class _Rank(SortTables):
+    def __init__(self, min_count: int, workspace: str) -> None:
+        super().__init__(workspace)
+        self._min_count = min_count
+
+    def take(self, counts: RangeCounts, window: Any, /, **_: Any) -> Iterator[Any]:
+        rows = _merged(counts, self._min_count)
+        yield from super().take(rows, window)
+        yield beam.pvalue.TaggedOutput("sizes", (rows.distinct, rows.total))
+
+    def unpack(self, rows: Rows) -> tuple[None, Iterable[Table]]:
+        return None, [ranked(rows.table)]
 
 
 def _in_count_order(counts: RangeCounts, sizes: Any) -> Stretch:

@@ -87,9 +87,7 @@ _ROWS = [
     _option("--min-count", "keep what occurs N times or more", metavar="N", type=int),
     _option("--order", "(default: key, or count with --top)", choices=["key", "count"]),
 ]
-_WORKERS = _option(
-    "--workers", "(default: all cores, or fewer for small input)", metavar="N", type=int
-)
+_WORKERS = _option("--workers", "(default: all cores)", metavar="N", type=int)
 _RUNNING = [
     _WORKERS,
     _option("--memory", "for tables, such as 4G; the rest goes to disk", metavar="SIZE", type=size),

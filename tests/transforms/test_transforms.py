@@ -1,9 +1,7 @@
 """The transforms in users' own pipelines."""
 
 import contextlib
-import gzip
 import itertools
-import logging
 import os
 import random
 import sys
@@ -17,7 +15,7 @@ from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms import core, window
 from apache_beam.utils.counters import CounterFactory
 
-from beamcount.pipelines import bigrams, chars, keywords, runners, wordlist, words
+from beamcount.pipelines import bigrams, chars, keywords, wordlist, words
 from beamcount.pipelines.runners import local_pipeline
 from beamcount.transforms import (
     Bigrams,
@@ -43,7 +41,7 @@ from beamcount.transforms.kernels.text import ListedText
 from beamcount.transforms.kernels.wordlist import WordList
 from beamcount.transforms.keys import Keys, text_batches
 from beamcount.transforms.parts import Rows
-from tests.support import joined_parts, run_job, scaled_down, write_files
+from tests.support import joined_parts, scaled_down, write_files
 
 LINES = ["red fox red", "", "blue\xa0fox"]
 WORDS = ["red", "fox", "red", "blue", "fox"]
@@ -274,31 +272,30 @@ def test_the_reducer_is_combine_per_key_sum(pipeline):
     assert combiners == [sum]
 
 
-def test_a_bundle_that_fails_and_is_retried_counts_nothing_twice(tmp_path, monkeypatch):
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_bundle_that_fails_and_is_retried_counts_nothing_twice(workers, tmp_path, monkeypatch):
     write_files(tmp_path, {"a": "one two two\n" * 200})
-    add, start, failures = PieceTally.add, fn_runner.BundleManager.process_bundle, [2, 5]
+    add, start, failures = PieceTally.add, fn_runner.BundleManager.process_bundle, []
+    calls = itertools.count()
 
     def failing_add(self, source):
         yield from add(self, source)
-        if failures and (left := failures.pop()):
-            failures.append(left - 1)
-        elif failing_add.failed < 2:
-            failing_add.failed += 1
+        if next(calls) in (5, 40):
             raise ConnectionError("a worker is lost")
 
     def retrying(self, *arguments):
         while True:
             try:
                 return start(self, *arguments)
-            except ConnectionError:
+            except ConnectionError as error:
+                failures.append(error)
                 self._worker_handler.data_conn.inverse()._inputs.clear()
 
-    failing_add.failed = 0
     monkeypatch.setattr(PieceTally, "add", failing_add)
     monkeypatch.setattr(fn_runner.BundleManager, "process_bundle", retrying)
     with scaled_down():
-        words.run(tmp_path / "a", tmp_path / "out", workers=1)
-    assert failing_add.failed == 2
+        words.run(tmp_path / "a", tmp_path / "out", workers=workers)
+    assert len(failures) == 2
     assert joined_parts(tmp_path / "out") == b"one\t200\ntwo\t400\n"
 
 
@@ -310,10 +307,7 @@ def test_the_local_runner_shortens_the_sleep_of_beams_profiler():
 def test_the_local_runner_does_not_warn_that_its_threads_are_no_use(caplog):
     with local_pipeline(2) as pipeline:
         pipeline | beam.Create(["a"]) | Tokenize() | CountTokens()
-    logging.getLogger(fn_runner.__name__).warning("another warning")
-    assert [r.message for r in caplog.records if r.name == fn_runner.__name__] == [
-        "another warning"
-    ]
+    assert not [record for record in caplog.records if record.name == fn_runner.__name__]
 
 
 def test_beam_sees_the_same_signatures_after_our_patch():
@@ -326,43 +320,6 @@ def test_beam_sees_the_same_signatures_after_our_patch():
         names, defaults = core.get_function_arguments(Step(), "process")
         assert (names, defaults) == (["element", "window"], [beam.DoFn.WindowParam])
         defaults.clear()
-
-
-@pytest.mark.parametrize(
-    ("name", "splits", "options", "expected"),
-    [
-        ("in", 0, {}, 1),
-        ("in", 9, {}, 4),
-        ("in", 100, {}, 6),
-        ("in.gz", 0, {}, 3),
-        ("in", 0, {"workers": 3}, 3),
-        ("in", 0, {"beam_args": ["--direct_num_workers=0"]}, 6),
-    ],
-)
-def test_a_job_starts_the_workers_that_its_input_needs(
-    name, splits, options, expected, monkeypatch
-):
-    started, run = [], fn_runner.FnApiRunner.run_stages
-
-    def noting(self, *arguments):
-        started.append(self._num_workers)
-        return run(self, *arguments)
-
-    monkeypatch.setattr(fn_runner.FnApiRunner, "run_stages", noting)
-    monkeypatch.setattr(runners, "cores", lambda: 6)
-    lines = 2**14 + splits * 2**15
-    text = b"x\n" * lines
-    with scaled_down(block=2**14, split=2**16):
-        rows = run_job("words", {name: text if name == "in" else gzip.compress(text, 0)}, **options)
-    assert (rows, started) == ([("x", lines)], [expected])
-
-
-def test_a_pipeline_with_other_sources_gets_every_core(monkeypatch):
-    monkeypatch.setattr(runners, "cores", lambda: 6)
-    runner = runners.choose()
-    runner.pipeline | beam.Create(LINES) | Tokenize()
-    runner.run("")
-    assert runner.pipeline.runner._num_workers == 6
 
 
 def test_batches_are_not_pickled_between_fused_steps(pipeline, monkeypatch, tmp_path):

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.options.pipeline_options import DirectOptions
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
 from beamcount.transforms.errors import BeamcountError, UsageError
 from beamcount.transforms.io import splits, storage
@@ -40,8 +42,15 @@ class Listing:
         # The graph holds patterns, not files: Dataflow takes a request of 10 MB at most.
         source = self._workspace.token, self._number, self._patterns, os.getcwd()
         groups = begin | beam.Impulse() | "Plan" >> beam.FlatMap(_plan, *source, splittable)
+        if not _has_one_worker(begin.pipeline):
+            groups |= beam.Reshuffle()
         opened = beam.Map(lambda group: kind(pickle.loads(group), *arguments))
-        return groups | beam.Reshuffle() | "Open" >> opened.with_output_types(kind)
+        return groups | "Open" >> opened.with_output_types(kind)
+
+
+def _has_one_worker(pipeline: Any) -> bool:
+    workers = pipeline.options.view_as(DirectOptions).direct_num_workers
+    return isinstance(pipeline.runner, FnApiRunner) and workers == 1
 
 
 def copy_pipes(files: list[File], workspace: Workspace) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from beamcount.transforms.errors import BeamcountError
-from beamcount.transforms.io import compression, storage
+from beamcount.transforms.io import storage
 from beamcount.transforms.io.finding import File
 from beamcount.transforms.limits import MAX_WRAPPED_CELL_BYTES, MIB
 
@@ -17,7 +17,6 @@ BLOCK_BYTES = MIB
 SPLITS = 256
 MIN_SPLIT_BYTES, MAX_SPLIT_BYTES = 4 * MIB, 256 * MIB
 _COST_OF_OPENING = 8192  # In bytes of plain text.
-_COST_OF_PACKING = 16  # A compressed byte holds several, and takes time to unpack.
 
 # A split ends where one of these next matches. None looks further than `_REACH`.
 # A quote before a letter or digit closes no cell, so no cell is open across such a boundary.
@@ -57,22 +56,6 @@ def plan(files: list[File], splittable: Callable[[File], bool]) -> Iterator[tupl
                 group, work = [], 0
     if group:
         yield tuple(group)
-
-
-def useful_workers(files: list[File], most: int) -> int:
-    """Beam sets up local workers one by one, so the best number goes with the root of the work."""
-    if not files or any(storage.is_remote(file.path) for file in files):  # The work is unknown.
-        return most
-    sizes = (
-        (file.size or 0) * (_COST_OF_PACKING if _may_be_packed(file) else 1) + _COST_OF_OPENING
-        for file in files
-    )
-    return min(1 + math.isqrt(sum(sizes) // MIN_SPLIT_BYTES), most)
-
-
-def _may_be_packed(file: File) -> bool:
-    content, packing = compression.extensions(file.name)
-    return bool(packing) or content == ".parquet"
 
 
 def align(split: Split, boundary: re.Pattern[bytes] | None) -> Split:

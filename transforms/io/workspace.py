@@ -17,6 +17,7 @@ from apache_beam.options.pipeline_options import DirectOptions
 from beamcount.transforms.errors import BeamcountError
 from beamcount.transforms.io import storage
 from beamcount.transforms.io.finding import File
+from beamcount.transforms.memory import cores
 
 _LOCAL_RUNNERS = {"FnApiRunner", "SwitchingDirectRunner", "BundleBasedDirectRunner"}
 _LOCK = ".lock"
@@ -35,8 +36,10 @@ class Workspace:
         weakref.WeakValueDictionary()
     )
 
-    def __init__(self, *, local: bool, subprocesses: bool = False) -> None:
+    def __init__(self, *, local: bool, subprocesses: bool = False, bundles: int = 1) -> None:
         self.local = local
+        self.workers = max(cores(), bundles)  # Of a local run, in all.
+        self._bundles = bundles  # That Beam runs at once.
         self.listings: list[list[File]] = []
         self.bytes_read = 0
         self.failure: BeamcountError | None = None
@@ -56,9 +59,11 @@ class Workspace:
     def of(cls, pipeline: Any) -> "Workspace":
         if pipeline not in cls._by_pipeline:
             runners = {kind.__name__ for kind in type(pipeline.runner).__mro__}
-            mode = pipeline.options.view_as(DirectOptions).direct_running_mode
+            direct = pipeline.options.view_as(DirectOptions)
             workspace = cls(
-                local=bool(runners & _LOCAL_RUNNERS), subprocesses=mode == "multi_processing"
+                local=bool(runners & _LOCAL_RUNNERS),
+                subprocesses=direct.direct_running_mode == "multi_processing",
+                bundles=direct.direct_num_workers or cores(),
             )
             cls._by_pipeline[pipeline] = cls._by_token[workspace.token] = workspace
         return cls._by_pipeline[pipeline]
@@ -86,6 +91,11 @@ class Workspace:
     def note_read(cls, token: str | None, size: int) -> None:
         if workspace := cls.find(token):
             workspace.bytes_read += size
+
+    @property
+    def threads(self) -> int:
+        """For each bundle. A cluster has a bundle for each core already."""
+        return self.workers // self._bundles if self.local else 1
 
     @property
     def inputs(self) -> list[File]:

@@ -27,6 +27,7 @@ class Text:
     name: str | None = None  # Of the file, if this text is the start of exactly one.
     whereabouts = ""  # Such as " in a.txt", while that is being read.
     wraps = False  # Whether units are lines that follow each other in a file.
+    holds_data = False  # Or else it only says where the text is.
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         """With `raw`, bytes that were let through as invalid are not replaced."""
@@ -45,6 +46,7 @@ class ListedText(Text):
     """Units that came as Beam elements."""
 
     units: list[str]
+    holds_data = True
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         yield join_units(pa.array(self.units, pa.large_string()))
