@@ -45,6 +45,18 @@ class _Options(PipelineOptions):
         return views[kind]
 
 
+class _Engine(fn_runner.FnApiRunner):
+    """Beam turns a Ctrl-C inside a step into a RuntimeError, which a script might catch."""
+
+    def run_pipeline(self, pipeline: beam.Pipeline, options: Any) -> Any:
+        try:
+            return super().run_pipeline(pipeline, options)
+        except RuntimeError as error:
+            if isinstance(error.__context__, KeyboardInterrupt):
+                raise error.__context__ from None
+            raise
+
+
 def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) -> beam.Pipeline:
     """A pipeline on the DirectRunner's batch engine, whose counting has a thread for each core.
 
@@ -64,7 +76,7 @@ def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) ->
         provision = fn_runner.ExtendedProvisionInfo(
             beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)
         )
-    pipeline = beam.Pipeline(fn_runner.FnApiRunner(provision_info=provision), options)
+    pipeline = beam.Pipeline(_Engine(provision_info=provision), options)
     Workspace.of(pipeline).workers = workers
     return pipeline
 

@@ -1,5 +1,8 @@
 """A local run shares the batches of one bundle between threads."""
 
+import signal
+import subprocess
+import sys
 import threading
 
 import apache_beam as beam
@@ -110,6 +113,29 @@ def test_every_thread_reports_what_it_replaced(tmp_path):
         assert (
             words.run(tmp_path / "in", tmp_path / "o", errors="replace", workers=3).replaced == 200
         )
+
+
+INTERRUPTED = """
+import os, signal, threading
+from beamcount.pipelines import words
+from beamcount.transforms.io import splits
+
+def read_for_ever(*_):
+    os.kill(os.getpid(), signal.SIGINT)
+    threading.Event().wait()
+
+splits.read = read_for_ever
+signal.signal(signal.SIGINT, signal.default_int_handler)
+words.run("in", "out", workers=2)
+"""
+
+
+def test_ctrl_c_ends_a_script_in_the_middle_of_a_batch(tmp_path):
+    write_files(tmp_path, {"in": TEXT})
+    command = [sys.executable, "-c", INTERRUPTED]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120)
+    assert run.returncode == -signal.SIGINT, run.stderr.decode()
+    assert [path.name for path in tmp_path.iterdir()] == ["in"]
 
 
 def test_share_out_gives_each_item_to_one_thread():

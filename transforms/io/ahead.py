@@ -1,11 +1,13 @@
 """Lets other threads make what a stream needs next."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from apache_beam.runners.worker import statesampler
+from apache_beam.utils.thread_pool_executor import UnboundedThreadPoolExecutor
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
@@ -15,7 +17,8 @@ def work_ahead(
     make: Callable[[Item], Made], items: Iterable[Item], threads: int, lead: int
 ) -> Iterator[Made]:
     """As `map`, but up to `lead` more results are under way while the caller has one."""
-    with _pool(threads) as pool:
+    for_counters = statesampler.set_current_tracker, (statesampler.get_current_tracker(),)
+    with ThreadPoolExecutor(threads, "", *for_counters) as pool:
         coming: deque[Future[Made]] = deque()
         for item in items:
             coming.append(pool.submit(make, item))
@@ -32,22 +35,25 @@ def share_out(
 
     Results, which must not be None, come in any order. No thread is more than one ahead.
     """
-    shared = iter(items)
+    shared, tracker = iter(items), statesampler.get_current_tracker()
+
+    def advance(stream: Iterator[Made]) -> Made | None:
+        statesampler.set_current_tracker(tracker)  # For Beam's counters.
+        return next(stream, None)
+
+    # Python's own pool would hold up Ctrl-C until each item is done, and that may be a whole file.
+    pool = UnboundedThreadPoolExecutor()
     streams = [work(shared) for _ in range(min(threads, len(items)))]
-    with _pool(threads) as pool:
-        coming = {pool.submit(next, stream, None): stream for stream in streams}
-        try:
-            while coming:
-                future = wait(coming, return_when=FIRST_COMPLETED).done.pop()
-                stream = coming.pop(future)
-                if (made := future.result()) is not None:
-                    coming[pool.submit(next, stream, None)] = stream
-                    yield made
-        finally:
-            items.clear()  # After a failure, this stops the other threads.
-
-
-def _pool(threads: int) -> ThreadPoolExecutor:
-    """Its threads add to Beam's counters for the step that starts them."""
-    tracker = statesampler.get_current_tracker()
-    return ThreadPoolExecutor(threads, "", statesampler.set_current_tracker, (tracker,))
+    coming = {pool.submit(advance, stream): stream for stream in streams}
+    try:
+        while coming:
+            future = wait(coming, return_when=FIRST_COMPLETED).done.pop()
+            stream = coming.pop(future)
+            if (made := future.result()) is not None:
+                coming[pool.submit(advance, stream)] = stream
+                yield made
+    finally:
+        items.clear()  # After a failure, this stops the other threads.
+        if not isinstance(sys.exception(), KeyboardInterrupt):
+            wait(coming)
+        pool.shutdown(wait=False)
