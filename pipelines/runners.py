@@ -67,11 +67,12 @@ def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) ->
     beam_patches.apply()
     options: Any = _Options(list(beam_args))
     direct, provision = options.view_as(DirectOptions), None
-    if any(flag.startswith("--direct_num_workers") for flag in beam_args):
-        direct.direct_num_workers = workers = workers or direct.direct_num_workers or cores()
-    workers = workers or cores()
-    if direct.direct_running_mode != "in_memory":
-        direct.direct_num_workers = workers
+    has_flag = any(flag.startswith("--direct_num_workers") for flag in beam_args)
+    in_memory = direct.direct_running_mode == "in_memory"
+    workers = workers or (has_flag and direct.direct_num_workers) or cores()
+    # Unless Beam's own workers are asked for, ours are threads inside its one bundle.
+    direct.direct_num_workers = workers if has_flag or not in_memory else 1
+    if not in_memory:
         encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
         provision = fn_runner.ExtendedProvisionInfo(
             beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)

@@ -8,6 +8,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 from unittest import mock
@@ -60,6 +61,14 @@ def wait_until(condition):
             return
         time.sleep(0.01)
     raise AssertionError("it never happened")
+
+
+def meet_in(monkeypatch, owner, name, threads):
+    """Makes the first calls of a function wait until this many threads are in it."""
+    function, barrier = getattr(owner, name), threading.Barrier(threads, timeout=60)
+    waits = iter([barrier.wait] * threads)
+    monkeypatch.setattr(owner, name, lambda *args: (next(waits, int)(), function(*args))[1])
+    return waits
 
 
 def write_files(folder, files):

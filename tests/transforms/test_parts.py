@@ -1,14 +1,12 @@
 """A part that is streamed holds what parts that are joined from files do."""
 
-import threading
-
 import pytest
 
 from beamcount.pipelines import words
 from beamcount.transforms.io import formats, storage
 from beamcount.transforms.io.ahead import work_ahead
 from beamcount.transforms.io.results import Marker
-from tests.support import joined_parts, scaled_down, write_files
+from tests.support import joined_parts, meet_in, scaled_down, write_files
 
 # 150 distinct words, 1 to 3 times each.
 TEXT = "".join(f"w{n}\n" * (1 + n % 3) for n in range(150))
@@ -38,9 +36,7 @@ def test_one_shard_is_written_once(tmp_path, monkeypatch):
 
 
 def test_all_workers_encode_one_shard(tmp_path, monkeypatch):
-    together, encode = threading.Barrier(3, timeout=60), formats.encode
-    waits = iter([together.wait] * 3)
-    monkeypatch.setattr(formats, "encode", lambda *rows: (next(waits, int)(), encode(*rows))[1])
+    meet_in(monkeypatch, formats, "encode", 3)
     assert joined_parts(count(tmp_path, workers=3)).count(b"\n") == 150
 
 

@@ -3,7 +3,6 @@
 import signal
 import subprocess
 import sys
-import threading
 
 import apache_beam as beam
 import pytest
@@ -18,18 +17,10 @@ from beamcount.transforms.counts import RangeCounts
 from beamcount.transforms.io import splits, workspace
 from beamcount.transforms.io.ahead import share_out
 from beamcount.transforms.kernels.tally import PieceTally
-from tests.support import run_job, scaled_down, wait_until, write_files
+from tests.support import meet_in, run_job, scaled_down, wait_until, write_files
 
 ROWS = [(f"w{number:03}", 1) for number in range(200)]
 TEXT = "".join(f"{word}\n" for word, _ in ROWS)
-
-
-def meet_in(monkeypatch, owner, name, threads):
-    """Makes the first calls of a function wait until this many threads are in it."""
-    function, barrier = getattr(owner, name), threading.Barrier(threads, timeout=60)
-    waits = iter([barrier.wait] * threads)
-    monkeypatch.setattr(owner, name, lambda *args: (next(waits, int)(), function(*args))[1])
-    return waits
 
 
 @pytest.mark.parametrize(
