@@ -2,13 +2,18 @@ from pathlib import Path
 
 from setuptools import setup
 
-PACKAGES = ["pipelines", "pipelines.cli", "transforms", "transforms.io", "transforms.kernels"]
+ROOT = Path(__file__).parent
+PACKAGES = [
+    ".".join(module.parent.relative_to(ROOT).parts)
+    for top in ("pipelines", "transforms")
+    for module in (ROOT / top).rglob("__init__.py")
+]
 
 setup(
     name="beamcount",
     version="0.1.0",
     description="Exact, fast counts of words, n-grams, keywords and characters, on Apache Beam",
-    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     python_requires=">=3.11",
     # Under one name, because many Beam projects have a `pipelines` or `transforms` of their own.

@@ -101,7 +101,7 @@ def textbook(query: str, source: str, target: str, *beam_args: str) -> None:
     """Beam's own way: an element for each word. Its output is not sorted."""
     import apache_beam as beam
 
-    from beamcount.pipelines.runners import choose
+    from beamcount.pipelines.run.choosing import choose
 
     def keys(line: str) -> list[str]:
         words = list(filter(None, line.replace("\t", " ").split(" ")))

@@ -1,1 +1,12 @@
-"""The jobs, one to a module. Each has `run(inputs, output, **options)`."""
+"""The jobs, one to a module. Each has `Settings`, `build(pipeline, settings)` and `run`."""
+
+JOBS = (
+    "words",
+    "bigrams",
+    "ngrams",
+    "wordlist",
+    "keywords",
+    "chars",
+    "stats",
+    "merge",
+)

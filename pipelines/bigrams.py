@@ -1,16 +1,26 @@
-"""Counts every pair of neighbouring words."""
+"""Count pairs of neighbouring words."""
 
-from typing import Unpack
+from __future__ import annotations
 
-from beamcount.pipelines.job import Job, Options, Path, Report
-from beamcount.transforms import Bigrams, CountTokens, ReadText, WriteCounts
-from beamcount.transforms.io.listing import Paths
+from typing import TYPE_CHECKING
+
+from .. import transforms as bc
+from ..transforms.settings.lists import Lists
+from ..transforms.settings.words import Tokenizing
+from .job import CountingJob, Job
+from .lists import splitting
+
+if TYPE_CHECKING:
+    from .job import PCollection, Pipeline
 
 
-def run(inputs: Paths, output: Path, **options: Unpack[Options]) -> Report:
-    job = Job("bigrams", output, options)
-    with job as pipeline:
-        lines = pipeline | ReadText(inputs, **job.reading)
-        pairs = lines | Bigrams(stopwords=job.stopwords(), **job.tokenizing)
-        pairs | CountTokens(**job.counting) | WriteCounts(output, **job.writing)
-    return job.report
+class Settings(Tokenizing, Lists, CountingJob):
+    examples = ("'logs/**/*.gz' --top 20",)
+
+
+def build(pipeline: Pipeline, settings: Settings) -> PCollection:
+    pairs = settings.read(pipeline) | bc.Bigrams(**splitting(pipeline, settings))
+    return pairs | bc.CountTokens(**settings.counting(pipeline))
+
+
+run = Job(Settings, build)

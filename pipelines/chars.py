@@ -1,27 +1,49 @@
-"""Counts all characters but line ends, in total or one by one."""
+"""Count characters."""
 
-from typing import Any, Unpack
+from __future__ import annotations
 
-import apache_beam as beam
+from typing import TYPE_CHECKING
 
-from beamcount.pipelines.job import Job, Options, Path, Report
-from beamcount.transforms import CountChars, CountTokens, ReadText, SplitChars, WriteCounts
-from beamcount.transforms.io.listing import Paths
+from .. import transforms as bc
+from ..transforms.settings.declaring import option
+from ..transforms.settings.words import Casing
+from ..transforms.settings.writing import Selecting
+from .job import CountingJob, Job
+
+if TYPE_CHECKING:
+    from .job import PCollection, Pipeline
 
 TOTAL_KEY = "Total Characters in file are "  # As Hadoop's job has it, with the space.
 
 
-def run(
-    inputs: Paths, output: Path, *, unit: Any = None, each: bool = False, **options: Unpack[Options]
-) -> Report:
-    job = Job("chars --each" if each else "chars without --each", output, options)
-    with job as pipeline:
-        if each:
-            lines = pipeline | ReadText(inputs, **job.reading)
-            characters = lines | SplitChars(unit=unit or "chars", **job.casing)
-            characters | CountTokens(**job.counting) | WriteCounts(output, **job.writing)
-        else:
-            lines = pipeline | ReadText(inputs, **job.reading_lines)
-            total = lines | CountChars(unit=unit, **job.take("hadoop"))
-            total | beam.WithKeys(TOTAL_KEY) | WriteCounts(output, **job.writing_few_rows)
-    return job.report
+class Settings(Casing, CountingJob):
+    section = "what to count"
+    examples = ("book.txt", "chat.txt --unit graphemes --each --top 10")
+
+    unit: str | None = option(
+        "(default: chars)", default=None, choices=("chars", "bytes", "graphemes")
+    )
+    each: bool = option("a count of each character, not one total", default=False)
+
+    def check(self) -> None:
+        if not self.each:
+            unused = {*Selecting.options(), *Casing.options(), "scope", "memory"} - {"hadoop"}
+            self.refuse(unused, "for chars without `each`")
+
+    @property
+    def has_keys(self) -> bool:
+        return self.each
+
+
+def build(pipeline: Pipeline, settings: Settings) -> PCollection:
+    if settings.each:
+        split = bc.SplitChars(unit=settings.unit or "chars", **settings.given(Casing))
+        return settings.read(pipeline) | split | bc.CountTokens(**settings.counting(pipeline))
+    import apache_beam as beam
+
+    lines = settings.read(pipeline, scope="line")
+    total = lines | bc.CountChars(unit=settings.unit, hadoop=settings.hadoop)
+    return total | beam.WithKeys(TOTAL_KEY)
+
+
+run = Job(Settings, build)

@@ -1,132 +1,86 @@
-"""What every job does around its transforms: sort out the options, read lists, and run."""
+"""What all jobs share. Like the jobs, this imports Beam only when a pipeline is built."""
 
-import os
-from collections.abc import Mapping, Sequence
-from types import TracebackType
-from typing import Any
+from __future__ import annotations
 
-import apache_beam as beam
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from beamcount.pipelines import runners
-from beamcount.pipelines.runners import Report as Report
-from beamcount.transforms import ReadText, UsageError
-from beamcount.transforms.errors import require_range
-from beamcount.transforms.io import storage
-from beamcount.transforms.io.finding import File
-from beamcount.transforms.io.listing import copy_pipes
-from beamcount.transforms.io.reading import FileText, Reading
-from beamcount.transforms.io.splits import Split
-from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.splitter import Splitter
-from beamcount.transforms.kernels.words import word_splitter
-from beamcount.transforms.memory import table_budget
-from beamcount.transforms.options import CaseOptions, ReadOptions, WordOptions, WriteOptions
-from beamcount.transforms.write_counts import parse_columns
+from .. import transforms as bc
+from ..transforms.settings.declaring import Path, Paths, option
+from ..transforms.settings.reading import Reading
+from ..transforms.settings.words import Tokenizing
+from ..transforms.settings.writing import Selecting, Writing, parse_columns
+from .run.settings import Memory, Running
 
-Path = str | os.PathLike[str]
+if TYPE_CHECKING:
+    from apache_beam import PCollection as PCollection
+    from apache_beam import Pipeline as Pipeline
+
+    from .run.choosing import Report
 
 
-class Options(ReadOptions, WordOptions, WriteOptions, total=False):
-    """The command line's options, with `_` for `-`. A job refuses those it has no use for."""
+class JobSettings(Writing, Running):
+    section = "output"
+    examples: ClassVar[tuple[str, ...]]  # For `--help`, after the command's name.
 
-    stopwords: Path
-    workers: int
-    memory: int  # In bytes.
-    shared_files: bool
-    beam_args: Sequence[str]
-
-
-class Job:
-    """As a context, gives a pipeline to build on, and runs it at the end."""
-
-    def __init__(self, name: str, output: Path, options: Mapping[str, Any]) -> None:
-        self._name, self._output = name, storage.as_path(output)
-        self._options, self._unused = options, set(options)
-        self._runner = runners.choose(**self.take(*runners.OPTIONS))
-        self._runner.require_visible(File(self._output, self._output, 0))
-        self._pipeline = self._runner.pipeline
-        self._workspace = Workspace.of(self._pipeline)
-        self.report = Report(0)
-
-    def __enter__(self) -> beam.Pipeline:
-        return self._pipeline
-
-    def __exit__(self, kind: object, error: BaseException | None, _: TracebackType | None) -> None:
-        try:
-            if error is None:
-                for name in sorted(self._unused):
-                    raise UsageError(f"--{name.replace('_', '-')} has no meaning for {self._name}")
-                self._require_visible_inputs()
-                self.report = self._runner.run(self._output)
-        finally:
-            self._workspace.close()
-
-    def take(self, *names: str) -> dict[str, Any]:
-        """Those of these options that were given."""
-        self._unused -= set(names)
-        return {name: self._options[name] for name in names if name in self._options}
+    inputs: tuple[str, ...] = option("", default=(), repeats=True)
+    output: str | None = option(
+        "write a result folder, not to standard output",
+        default=None,
+        metavar="DIR",
+        flags="-o --output",
+    )
 
     @property
-    def reading(self) -> Any:
-        return self.take(*ReadOptions.__annotations__)
+    def has_keys(self) -> bool:
+        """Whether a terminal should show the top keys, or else all rows."""
+        return True
 
-    @property
-    def reading_lines(self) -> Any:
-        return self.take(*ReadOptions.__annotations__.keys() - {"scope"}) | {"scope": "line"}
+    def write(self, rows: PCollection, output: str) -> PCollection:
+        return rows | bc.WriteCounts(output, **self.given(Writing, Selecting))
 
-    @property
-    def casing(self) -> Any:
-        return self.take(*CaseOptions.__annotations__)
 
-    @property
-    def tokenizing(self) -> Any:
-        return self.take(*WordOptions.__annotations__)
+class ReadingJob(Reading, Memory, JobSettings):
+    def read(self, pipeline: Pipeline, **changes: object) -> PCollection:
+        # A model has tokens for line ends, which only a whole document keeps.
+        whole = isinstance(self, Tokenizing) and self.uses_model
+        reading = {"scope": "document" if whole else None} | self.given(Reading) | changes
+        return pipeline | bc.ReadText(self.inputs, **reading)
 
-    @property
-    def counting(self) -> Any:
-        docs = "docs" in parse_columns(self._options.get("columns", "count"))
-        return {"docs": docs, "memory": self.memory}
+    def memory_of_worker(self, pipeline: Pipeline) -> int | None:
+        """On this machine the option is for all workers together."""
+        from ..transforms.base.memory import table_budget
+        from ..transforms.base.workers import Workers
 
-    @property
-    def writing(self) -> Any:
-        return self.take(*WriteOptions.__annotations__)
+        if not (workers := Workers.of(pipeline)).local:
+            return self.memory
+        return table_budget(self.memory and max(self.memory // workers.count, 1), workers.count)
 
-    @property
-    def writing_few_rows(self) -> Any:
-        return self.take("format", "shards", "overwrite")
 
-    @property
-    def memory(self) -> int | None:
-        """For each worker. On this machine the option is for all of them together."""
-        asked, workers = self.take("memory").get("memory"), self._workspace.workers
-        if asked is not None:
-            require_range("--memory", asked, 1)
-        if not self._workspace.local:
-            return asked
-        return table_budget(asked and max(asked // workers, 1), workers)
+class CountingJob(Selecting, ReadingJob):
+    def counting(self, pipeline: Pipeline) -> dict[str, Any]:
+        """The keywords for CountTokens."""
+        docs = "docs" in parse_columns(self.columns or "count")
+        return {"docs": docs, "memory": self.memory_of_worker(pipeline)}
 
-    def stopwords(self, splitter: Splitter | None = None) -> beam.PCollection | None:
-        path = self.take("stopwords").get("stopwords")
-        return None if path is None else self.read_list("stopwords", path, splitter)
 
-    def read_list(
-        self, role: str, path: Path, splitter: Splitter | None = None
-    ) -> beam.PCollection:
-        """The lines of a list, which must have something in it."""
-        options = self.take("encoding", "errors", "hadoop")
-        # Hadoop's job reads its list with Java's `Files.readString`, which keeps a BOM.
-        options |= {"input_format": "text", "keep_bom": options.get("hadoop", False)}
-        lines = self._pipeline | f"Read {role}" >> ReadText(path, **options)
-        self._require_visible_inputs()
-        copy_pipes(files := self._workspace.listings[-1], self._workspace)
-        whole = tuple(Split(file, 0, file.size or 0) for file in files)
-        text = FileText(whole, Reading(**options), "")
-        finder = Recipe(splitter or word_splitter(**self.tokenizing)).finder()
-        if not any(found.keys.size for found in finder.find(text)):
-            raise UsageError(f"the list {path} has no entries")
-        return lines
+S = TypeVar("S", bound=JobSettings)
 
-    def _require_visible_inputs(self) -> None:
-        for file in self._workspace.inputs:
-            self._runner.require_visible(file)
+
+@dataclass(frozen=True)
+class Job(Generic[S]):
+    settings: type[S]
+    build: Callable[[Pipeline, S], PCollection]
+
+    def __call__(self, inputs: Paths, output: Path, **options: object) -> Report:
+        """Takes the command's options, with `_` for `-`."""
+        name = self.build.__module__.rpartition(".")[2]
+        return self.start(self.settings.parse(options | {"inputs": inputs, "output": output}, name))
+
+    def start(self, settings: S) -> Report:
+        from .run.choosing import choose
+
+        output = settings.output or ""
+        runner = choose(**settings.given(Running))
+        return runner.run_job(lambda p: settings.write(self.build(p, settings), output), output)

@@ -1,20 +1,26 @@
-"""Counts the delimited fields of each line."""
+"""Count the delimited fields of each line."""
 
-from typing import Unpack
+from __future__ import annotations
 
-from beamcount.pipelines.job import Job, Options, Path, Report
-from beamcount.transforms import CountTokens, ReadText, SplitKeywords, WriteCounts
-from beamcount.transforms.io.listing import Paths
-from beamcount.transforms.kernels.keywords import Keywords
+from typing import TYPE_CHECKING
+
+from .. import transforms as bc
+from ..transforms.settings.lists import Lists
+from ..transforms.settings.words import Delimiting
+from .job import CountingJob, Job
+from .lists import splitting
+
+if TYPE_CHECKING:
+    from .job import PCollection, Pipeline
 
 
-def run(
-    inputs: Paths, output: Path, *, delimiter: str | None = None, **options: Unpack[Options]
-) -> Report:
-    job = Job("keywords", output, options)
-    with job as pipeline:
-        lines = pipeline | ReadText(inputs, **job.reading)
-        stopwords = job.stopwords(Keywords(delimiter=delimiter, **job.casing))
-        keywords = lines | SplitKeywords(delimiter, stopwords=stopwords, **job.casing)
-        keywords | CountTokens(**job.counting) | WriteCounts(output, **job.writing)
-    return job.report
+class Settings(Delimiting, Lists, CountingJob):
+    examples = ("tags.txt", "tags.csv --delimiter ';' --case fold")
+
+
+def build(pipeline: Pipeline, settings: Settings) -> PCollection:
+    keywords = settings.read(pipeline) | bc.SplitKeywords(**splitting(pipeline, settings))
+    return keywords | bc.CountTokens(**settings.counting(pipeline))
+
+
+run = Job(Settings, build)

@@ -1,15 +1,23 @@
-"""Adds up earlier results."""
+"""Add up earlier results."""
 
-from typing import Unpack
+from __future__ import annotations
 
-from beamcount.pipelines.job import Job, Options, Path, Report
-from beamcount.transforms import ReadCounts, SumCounts, WriteCounts
-from beamcount.transforms.io.listing import Paths
+from typing import TYPE_CHECKING
+
+from .. import transforms as bc
+from ..transforms.settings.writing import Selecting
+from .job import Job, JobSettings
+
+if TYPE_CHECKING:
+    from .job import PCollection, Pipeline
 
 
-def run(inputs: Paths, output: Path, **options: Unpack[Options]) -> Report:
-    job = Job("merge", output, options)
-    with job as pipeline:
-        rows = pipeline | ReadCounts(inputs, **job.take("columns"))
-        rows | SumCounts() | WriteCounts(output, **job.writing)
-    return job.report
+class Settings(Selecting, JobSettings):
+    examples = ("january/ february/ -o winter",)
+
+
+def build(pipeline: Pipeline, settings: Settings) -> PCollection:
+    return pipeline | bc.ReadCounts(settings.inputs, columns=settings.columns) | bc.SumCounts()
+
+
+run = Job(Settings, build)

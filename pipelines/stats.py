@@ -1,32 +1,40 @@
-"""Sums up a text in ten figures."""
+"""Give files, lines, words, characters and word lengths."""
 
-from typing import Unpack
+from __future__ import annotations
 
-import apache_beam as beam
-import pyarrow as pa
+from typing import TYPE_CHECKING
 
-from beamcount.pipelines.job import Job, Options, Path, Report
-from beamcount.transforms import DescribeText, ReadText, Statistics
-from beamcount.transforms.io.listing import Paths
-from beamcount.transforms.io.results import Marker
-from beamcount.transforms.parts import Rows, Stretch
-from beamcount.transforms.write_rows import WriteRows
+from .. import transforms as bc
+from ..transforms.settings.lists import Lists
+from ..transforms.settings.words import Tokenizing
+from ..transforms.settings.writing import Writing
+from .job import Job, ReadingJob
+from .lists import splitting
 
-
-def run(inputs: Paths, output: Path, **options: Unpack[Options]) -> Report:
-    job = Job("stats", output, options)
-    # In text, each figure keeps its own digits. As a float, a large count would get an exponent.
-    value = pa.float64() if options.get("format") == "parquet" else pa.large_string()
-    schema = pa.schema({"key": pa.large_string(), "value": value})
-    with job as pipeline:
-        lines = pipeline | ReadText(inputs, **job.reading_lines)
-        describe = DescribeText(stopwords=job.stopwords(), memory=job.memory, **job.tokenizing)
-        rows = lines | describe | beam.Map(_as_rows, schema)
-        rows | WriteRows(output, schema, Marker(("value",)), **job.writing_few_rows)
-    return job.report
+if TYPE_CHECKING:
+    from .job import PCollection, Pipeline
 
 
-def _as_rows(statistics: Statistics, schema: pa.Schema) -> Stretch:
-    values = [str(round(value, 4)) for value in statistics]
-    table = pa.record_batch({"key": statistics._fields, "value": values}).cast(schema)
-    return Stretch.of_all(Rows(table, len(table), 0))
+class Settings(Tokenizing, Lists, ReadingJob):
+    examples = ("corpus/ --tokenizer unicode",)
+
+    def check(self) -> None:
+        self.refuse(["scope"], "for stats")
+
+    @property
+    def has_keys(self) -> bool:
+        return False
+
+    def write(self, rows: PCollection, output: str) -> PCollection:
+        from ..transforms.describe_text import WriteStatistics
+
+        return rows | WriteStatistics(output, Writing(**self.given(Writing)))
+
+
+def build(pipeline: Pipeline, settings: Settings) -> PCollection:
+    memory = settings.memory_of_worker(pipeline)
+    lines = settings.read(pipeline, scope="line")
+    return lines | bc.DescribeText(memory=memory, **splitting(pipeline, settings))
+
+
+run = Job(Settings, build)

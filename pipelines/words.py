@@ -1,16 +1,26 @@
-"""Counts every word."""
+"""Count every word."""
 
-from typing import Unpack
+from __future__ import annotations
 
-from beamcount.pipelines.job import Job, Options, Path, Report
-from beamcount.transforms import CountTokens, ReadText, Tokenize, WriteCounts
-from beamcount.transforms.io.listing import Paths
+from typing import TYPE_CHECKING
+
+from .. import transforms as bc
+from ..transforms.settings.lists import Lists
+from ..transforms.settings.words import Tokenizing
+from .job import CountingJob, Job
+from .lists import splitting
+
+if TYPE_CHECKING:
+    from .job import PCollection, Pipeline
 
 
-def run(inputs: Paths, output: Path, **options: Unpack[Options]) -> Report:
-    job = Job("words", output, options)
-    with job as pipeline:
-        lines = pipeline | ReadText(inputs, **job.reading)
-        words = lines | Tokenize(stopwords=job.stopwords(), **job.tokenizing)
-        words | CountTokens(**job.counting) | WriteCounts(output, **job.writing)
-    return job.report
+class Settings(Tokenizing, Lists, CountingJob):
+    examples = ("book.txt", "corpus/ --tokenizer unicode --case fold -o counts")
+
+
+def build(pipeline: Pipeline, settings: Settings) -> PCollection:
+    words = settings.read(pipeline) | bc.Tokenize(**splitting(pipeline, settings))
+    return words | bc.CountTokens(**settings.counting(pipeline))
+
+
+run = Job(Settings, build)

@@ -5,7 +5,7 @@ os.environ.update(NO_GCE_CHECK="true", AWS_EC2_METADATA_DISABLED="true")
 
 import apache_beam as beam
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from beamcount.pipelines.runners import local_pipeline
 
@@ -14,6 +14,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
+    phases=[Phase.explicit, Phase.generate],  # Each step of shrinking would run a pipeline.
     max_examples=int(os.environ.get("BEAMCOUNT_EXAMPLES", 25)),
     suppress_health_check=list(HealthCheck),
 )

@@ -13,9 +13,12 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from beamcount.transforms import batches, ranges, sum_counts
-from beamcount.transforms.io import parcels, splits
-from beamcount.transforms.kernels import finders, lexicon, table
+from beamcount.transforms import sum_counts
+from beamcount.transforms._engine import batches, ranges, stored
+from beamcount.transforms.io.files import splits
+from beamcount.transforms.kernels.keys import extractors
+from beamcount.transforms.kernels.table import tables
+from beamcount.transforms.kernels.tokenizers import lexicon
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(Path(sys.executable).with_name("beamcount"))]
@@ -101,11 +104,11 @@ def scaled_down(block=16, split=40):
             splits, BLOCK_BYTES=block, MIN_SPLIT_BYTES=split, MAX_SPLIT_BYTES=split
         ),
         mock.patch.multiple(ranges, MIN_RANGE_BYTES=150, SAMPLE_EVERY_BYTES=50),
-        mock.patch.multiple(table, TABLE_BYTES=200),
+        mock.patch.multiple(tables, TABLE_BYTES=200),
         mock.patch.multiple(sum_counts, TABLE_BYTES=600),
         mock.patch.multiple(batches, GATHERED_BYTES=100),
-        mock.patch.multiple(parcels, _WORTH_A_FILE=100),
-        mock.patch.multiple(finders, _KEYS_AT_ONCE=12),
+        mock.patch.multiple(stored, _WORTH_A_FILE=100),
+        mock.patch.multiple(extractors, _KEYS_AT_ONCE=12),
         mock.patch.multiple(lexicon, _EXAMINE_EVERY_BYTES=60),
     ):
         yield

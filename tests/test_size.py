@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 import pytest
 from isal import igzip
 
-from beamcount.transforms.kernels.interner import Interner
-from beamcount.transforms.kernels.spans import Spans
-from beamcount.transforms.kernels.summing import sort_table
-from beamcount.transforms.kernels.table import table_of
+from beamcount.transforms.kernels.table.interner import Interner
+from beamcount.transforms.kernels.table.summing import sort_table
+from beamcount.transforms.kernels.table.tables import table_of
+from beamcount.transforms.kernels.text.spans import Spans
 from tests.support import COMMAND, beamcount, joined_parts, output_of, refusal, write_files
 
 pytestmark = pytest.mark.large

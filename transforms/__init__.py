@@ -1,36 +1,55 @@
-"""Beam transforms that count text. They take and give plain elements, and run on batches."""
+"""Beam transforms that count text. They take and give plain elements, and run on batches.
 
-from beamcount.transforms.count_chars import CountChars
-from beamcount.transforms.count_tokens import CountTokens
-from beamcount.transforms.describe_text import DescribeText, Statistics
-from beamcount.transforms.errors import BeamcountError, UsageError
-from beamcount.transforms.filter_by_side_input import FilterBySideInput
-from beamcount.transforms.find_phrases import FindPhrases
-from beamcount.transforms.ngrams import Bigrams, NGrams
-from beamcount.transforms.read_counts import ReadCounts
-from beamcount.transforms.read_text import ReadText
-from beamcount.transforms.split_chars import SplitChars
-from beamcount.transforms.split_keywords import SplitKeywords
-from beamcount.transforms.sum_counts import SumCounts
-from beamcount.transforms.tokenize import Tokenize
-from beamcount.transforms.write_counts import WriteCounts
+Each is imported when it is first used, so that the command can list its options without Beam.
+"""
 
-__all__ = [
-    "BeamcountError",
-    "Bigrams",
-    "CountChars",
-    "CountTokens",
-    "DescribeText",
-    "FilterBySideInput",
-    "FindPhrases",
-    "NGrams",
-    "ReadCounts",
-    "ReadText",
-    "SplitChars",
-    "SplitKeywords",
-    "Statistics",
-    "SumCounts",
-    "Tokenize",
-    "UsageError",
-    "WriteCounts",
-]
+import importlib
+from typing import TYPE_CHECKING
+
+from .base.errors import BeamcountError as BeamcountError
+from .base.errors import UsageError as UsageError
+
+if TYPE_CHECKING:
+    from .count_chars import CountChars as CountChars
+    from .count_tokens import CountTokens as CountTokens
+    from .describe_text import DescribeText as DescribeText
+    from .describe_text import Statistics as Statistics
+    from .filter_by_side_input import FilterBySideInput as FilterBySideInput
+    from .find_phrases import FindPhrases as FindPhrases
+    from .ngrams import Bigrams as Bigrams
+    from .ngrams import NGrams as NGrams
+    from .read_counts import ReadCounts as ReadCounts
+    from .read_text import ReadText as ReadText
+    from .split_chars import SplitChars as SplitChars
+    from .split_keywords import SplitKeywords as SplitKeywords
+    from .sum_counts import SumCounts as SumCounts
+    from .tokenize import Tokenize as Tokenize
+    from .write_counts import WriteCounts as WriteCounts
+
+_MODULES = {
+    "Bigrams": "ngrams",
+    "CountChars": "count_chars",
+    "CountTokens": "count_tokens",
+    "DescribeText": "describe_text",
+    "FilterBySideInput": "filter_by_side_input",
+    "FindPhrases": "find_phrases",
+    "NGrams": "ngrams",
+    "ReadCounts": "read_counts",
+    "ReadText": "read_text",
+    "SplitChars": "split_chars",
+    "SplitKeywords": "split_keywords",
+    "Statistics": "describe_text",
+    "SumCounts": "sum_counts",
+    "Tokenize": "tokenize",
+    "WriteCounts": "write_counts",
+}
+if not TYPE_CHECKING:
+    __all__ = ["BeamcountError", "UsageError", *_MODULES]
+
+    def __getattr__(name: str) -> type:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f".{_MODULES[name]}", __name__), name)
+
+    def __dir__() -> list[str]:
+        return __all__

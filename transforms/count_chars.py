@@ -3,14 +3,15 @@ from typing import Literal
 
 import apache_beam as beam
 
-from beamcount.transforms.errors import UsageError, require_choice
-from beamcount.transforms.kernels.characters import Characters, composed_blocks, count_characters
-from beamcount.transforms.kernels.tally import PieceTally
-from beamcount.transforms.kernels.text import Text
-from beamcount.transforms.kernels.unicode import count_line_ends
-from beamcount.transforms.keys import text_batches
-from beamcount.transforms.memory import table_budget
-from beamcount.transforms.threads import ThreadedMap
+from ._engine.keys import text_batches
+from ._engine.threads import ThreadedMap
+from .base.errors import UsageError, require_choice
+from .base.memory import table_budget
+from .kernels.keys.piece_tally import PieceTally
+from .kernels.keys.recipe import Recipe
+from .kernels.text.unicode import count_line_ends
+from .kernels.text.units import Text
+from .kernels.tokenizers.characters import Characters, composed_blocks, count_characters
 
 
 class CountChars(beam.PTransform):
@@ -23,9 +24,9 @@ class CountChars(beam.PTransform):
         self, *, unit: Literal["chars", "bytes", "graphemes"] | None = None, hadoop: bool = False
     ):
         self._unit, self._hadoop = unit or ("bytes" if hadoop else "chars"), hadoop
-        require_choice("--unit", self._unit, ("chars", "bytes", "graphemes"))
+        require_choice("unit", self._unit, ("chars", "bytes", "graphemes"))
         if hadoop and self._unit != "bytes":
-            raise UsageError("--unit has no meaning with --hadoop, which counts bytes")
+            raise UsageError("`unit` has no meaning with `hadoop`, which counts bytes")
 
     def expand(self, lines: beam.PCollection) -> beam.PCollection:
         measure = ThreadedMap(_size, tuple[None, int], unit=self._unit)
@@ -47,5 +48,5 @@ def _size(text: Text, unit: str) -> Iterator[tuple[None, int]]:
 
 
 def _count_graphemes(text: Text) -> int:
-    tally = PieceTally(Characters(unit="graphemes"), None, table_budget(None))
+    tally = PieceTally(Recipe(Characters(unit="graphemes")), table_budget(None))
     return sum(int(table["count"].to_numpy().sum()) for table in [*tally.add(text), *tally.flush()])

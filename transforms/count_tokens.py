@@ -4,19 +4,19 @@ from typing import Any
 import apache_beam as beam
 import numpy as np
 
-from beamcount.transforms.batches import elements_of
-from beamcount.transforms.counts import row_type
-from beamcount.transforms.errors import require_range
-from beamcount.transforms.io.parcels import Parcel
-from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.summing import sort_table
-from beamcount.transforms.kernels.table import Table, table_of
-from beamcount.transforms.kernels.tally import start_tally
-from beamcount.transforms.keys import Keys, key_batches
-from beamcount.transforms.memory import table_budget
-from beamcount.transforms.ranges import Accumulator, MakeRuns, Run, SumRuns
-from beamcount.transforms.threads import ThreadedMap
+from ._engine.batches import elements_of
+from ._engine.counts import row_type
+from ._engine.keys import PendingKeys, key_batches
+from ._engine.ranges import Accumulator, MakeRuns, Run, SumRuns
+from ._engine.stored import StoredTable
+from ._engine.threads import ThreadedMap
+from .base.errors import require_range
+from .base.memory import table_budget
+from .io.scratch import Scratch
+from .kernels.keys.recipe import Recipe
+from .kernels.keys.tally import start_tally
+from .kernels.table.summing import sort_table
+from .kernels.table.tables import Table, table_of
 
 
 class CountTokens(beam.PTransform):
@@ -39,43 +39,42 @@ class CountTokens(beam.PTransform):
         self._docs, self._zeros, self._memory = docs, zeros, memory
 
     def expand(self, strings: beam.PCollection) -> beam.PCollection:
-        workspace = Workspace.of(strings.pipeline).token
         runs = key_batches(strings) | "Count" >> beam.ParDo(
-            CountKeys(self._docs, self._memory, workspace)
+            CountKeys(self._docs, self._memory, strings.pipeline)
         )
         if self._zeros is not None:
-            zeros = self._zeros | _Zeros(self._docs, workspace)
+            zeros = self._zeros | _Zeros(self._docs, Scratch.of(strings.pipeline))
             runs = (runs, zeros) | beam.Flatten()
         return elements_of(runs | SumRuns(), row_type(docs=self._docs))
 
 
 class CountKeys(MakeRuns):
-    """Takes Keys and gives Runs."""
+    """Takes PendingKeys and gives Runs."""
 
-    def __init__(self, docs: bool, memory: int | None, workspace: str) -> None:
-        super().__init__(workspace)
+    def __init__(self, docs: bool, memory: int | None, pipeline: beam.Pipeline) -> None:
+        super().__init__(pipeline)
         self._docs, self._memory = docs, memory
 
-    def unpack(self, keys: Keys) -> tuple[Recipe, Any]:
+    def unpack(self, keys: PendingKeys) -> tuple[Recipe, Any]:
         return keys.recipe, keys.source
 
     def accumulator(self, recipe: Recipe) -> Accumulator:
         return start_tally(recipe, self._docs, table_budget(self._memory), self._stow)
 
     def _stow(self, table: Table) -> Callable[[], Table]:
-        return Parcel.of(table, self._workspace).load
+        return StoredTable.of(table, self._scratch).load
 
 
 class _Zeros(beam.PTransform):
-    def __init__(self, docs: bool, workspace: str) -> None:
-        self._columns, self._workspace = ["count", "docs"][: 1 + docs], workspace
+    def __init__(self, docs: bool, scratch: Scratch) -> None:
+        self._columns, self._scratch = ["count", "docs"][: 1 + docs], scratch
 
     def expand(self, strings: beam.PCollection) -> beam.PCollection:
-        runs = ThreadedMap(_zero_runs, Any, columns=self._columns, workspace=self._workspace)
+        runs = ThreadedMap(_zero_runs, Any, columns=self._columns, scratch=self._scratch)
         return key_batches(strings) | runs
 
 
-def _zero_runs(batch: Keys, columns: Any, workspace: str) -> Iterator[Any]:
+def _zero_runs(batch: PendingKeys, columns: Any, scratch: Scratch) -> Iterator[Any]:
     for keys in filter(len, batch.arrays()):
         zeros = dict.fromkeys(columns, np.zeros(len(keys), np.int64))
-        yield Run.of(sort_table(table_of(keys, **zeros)), workspace)
+        yield Run.of(sort_table(table_of(keys, **zeros)), scratch)

@@ -2,24 +2,27 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 import apache_beam as beam
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from beamcount.transforms.count_tokens import CountKeys
-from beamcount.transforms.counts import RangeCounts
-from beamcount.transforms.io.reading import FileText
-from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.characters import count_characters, cut_between_characters
-from beamcount.transforms.kernels.text import Text
-from beamcount.transforms.kernels.unicode import compose, count_line_ends
-from beamcount.transforms.keys import Keys, key_batches
-from beamcount.transforms.options import Entries, WordOptions
-from beamcount.transforms.ranges import SumRuns
-from beamcount.transforms.threads import ThreadedMap
-from beamcount.transforms.tokenize import Tokenize
+from ._engine.counts import RangeCounts
+from ._engine.keys import Entries, PendingKeys, key_batches
+from ._engine.parts import PendingRows, Rows
+from ._engine.ranges import SumRuns
+from ._engine.threads import ThreadedMap
+from ._engine.write_rows import WriteRows
+from .count_tokens import CountKeys
+from .io.readers.reading import FileText
+from .io.results.reader import Marker
+from .kernels.text.unicode import compose, count_line_ends
+from .kernels.text.units import Text
+from .kernels.tokenizers.characters import count_characters, cut_between_characters
+from .settings.writing import Writing
+from .tokenize import Tokenize
 
 
 class Statistics(NamedTuple):
@@ -46,13 +49,12 @@ class DescribeText(beam.PTransform):
         *,
         stopwords: Entries | None = None,
         memory: int | None = None,
-        **options: Unpack[WordOptions],
+        **options: object,
     ):
         self._tokenize, self._memory = Tokenize(stopwords=stopwords, **options), memory
 
     def expand(self, lines: beam.PCollection) -> beam.PCollection:
-        workspace = Workspace.of(lines.pipeline).token
-        count = _MeasureAndCount(False, self._memory, workspace)
+        count = _MeasureAndCount(False, self._memory, lines.pipeline)
         found = key_batches(lines | self._tokenize) | beam.ParDo(count).with_outputs(
             "sizes", main="runs"
         )
@@ -60,6 +62,23 @@ class DescribeText(beam.PTransform):
         figures = (found.sizes, vocabulary) | beam.Flatten()
         total = beam.CombineGlobally(_add).with_defaults(lines.windowing.is_default())
         return figures | total | beam.Map(_statistics)
+
+
+class WriteStatistics(beam.PTransform):
+    def __init__(self, output: str, writing: Writing) -> None:
+        self._output, self._writing = output, writing
+
+    def expand(self, figures: beam.PCollection) -> beam.PCollection:
+        value = pa.float64() if self._writing.format == "parquet" else pa.large_string()
+        schema = pa.schema({"key": pa.large_string(), "value": value})
+        write = WriteRows(self._output, schema, Marker(("value",)), **self._writing.given())
+        return figures | beam.Map(_as_rows, schema) | write
+
+
+def _as_rows(statistics: Statistics, schema: pa.Schema) -> PendingRows:
+    values = [str(round(value, 4)) for value in statistics]
+    table = pa.record_batch({"key": statistics._fields, "value": values}).cast(schema)
+    return PendingRows.of_all(Rows(table, len(table), 0))
 
 
 @dataclass
@@ -81,10 +100,10 @@ class _MeasuredText(Text):
 
 
 class _MeasureAndCount(CountKeys):
-    def take(self, keys: Keys, window: Any, /, **_: Any) -> Iterator[Any]:
+    def take(self, keys: PendingKeys, window: Any, /, **_: Any) -> Iterator[Any]:
         assert isinstance(keys.source, Text)
         text = _MeasuredText(keys.source)
-        yield from super().take(Keys(text, keys.recipe), window)
+        yield from super().take(PendingKeys(text, keys.recipe), window)
         yield beam.pvalue.TaggedOutput("sizes", text.sizes)
 
 

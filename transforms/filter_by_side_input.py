@@ -6,12 +6,11 @@ from typing import Any
 import apache_beam as beam
 import pyarrow as pa
 
-from beamcount.transforms.batches import batches_behind, batches_of, elements_of
-from beamcount.transforms.counts import Counts
-from beamcount.transforms.kernels.wordlist import WordList
-from beamcount.transforms.keys import AsWordList, Keys
-from beamcount.transforms.options import Entries
-from beamcount.transforms.threads import ThreadedMap
+from ._engine.batches import batches_behind, batches_of, elements_of
+from ._engine.counts import Counts
+from ._engine.keys import AsWordList, Entries, PendingKeys
+from ._engine.threads import ThreadedMap
+from .kernels.keys.wordlist import WordList
 
 
 class FilterBySideInput(beam.PTransform):
@@ -22,7 +21,7 @@ class FilterBySideInput(beam.PTransform):
 
     def expand(self, elements: beam.PCollection) -> beam.PCollection:
         words = beam.pvalue.AsList(elements.pipeline | self._words)
-        for kind in (Keys, Counts):
+        for kind in (PendingKeys, Counts):
             if (batches := batches_behind(elements, kind)) is not None:
                 keep = ThreadedMap(_restrict, batches.element_type, packs=words)
                 return elements_of(batches | "Keep" >> keep, elements.element_type)
@@ -32,7 +31,7 @@ class FilterBySideInput(beam.PTransform):
 
 def _restrict(batch: Any, packs: Any) -> Iterator[Any]:
     words = WordList(tuple(packs))
-    if isinstance(batch, Keys):
+    if isinstance(batch, PendingKeys):
         yield replace(batch, recipe=replace(batch.recipe, only=(*batch.recipe.only, words)))
     else:
         yield batch.restricted(words)

@@ -1,11 +1,9 @@
-from typing import Unpack
-
 import apache_beam as beam
 
-from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.words import word_splitter
-from beamcount.transforms.keys import find_keys
-from beamcount.transforms.options import Entries, WordOptions
+from ._engine.keys import Entries, find_keys
+from .kernels.keys.recipe import Recipe
+from .kernels.tokenizers.words import word_splitter
+from .settings.words import Tokenizing
 
 
 class FindPhrases(beam.PTransform):
@@ -14,10 +12,9 @@ class FindPhrases(beam.PTransform):
     The phrases are a side input, one to an element, and are split and cased as the text is.
     """
 
-    def __init__(
-        self, phrases: Entries, *, stopwords: Entries | None = None, **options: Unpack[WordOptions]
-    ):
-        self._recipe = Recipe(word_splitter(**options))
+    def __init__(self, phrases: Entries, *, stopwords: Entries | None = None, **options: object):
+        words = Tokenizing.parse(options, type(self).__name__)
+        self._recipe = Recipe(word_splitter(**words.given()))
         self._phrases, self._stopwords = phrases, stopwords
 
     def expand(self, lines: beam.PCollection) -> beam.PCollection:

@@ -1,13 +1,11 @@
-from typing import Unpack
-
 import apache_beam as beam
 
-from beamcount.transforms.errors import require_range
-from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.words import word_splitter
-from beamcount.transforms.keys import find_keys
-from beamcount.transforms.limits import MAX_N
-from beamcount.transforms.options import Entries, WordOptions
+from ._engine.keys import Entries, find_keys
+from .base.errors import require_range
+from .base.limits import MAX_N
+from .kernels.keys.recipe import Recipe
+from .kernels.tokenizers.words import word_splitter
+from .settings.words import Tokenizing
 
 
 class NGrams(beam.PTransform):
@@ -22,12 +20,16 @@ class NGrams(beam.PTransform):
         n: int | tuple[int, int],
         *,
         stopwords: Entries | None = None,
-        **options: Unpack[WordOptions],
+        **options: object,
     ):
         least, most = (n, n) if isinstance(n, int) else n
-        require_range("-n", least, 1, MAX_N)
-        require_range("the end of -n", most, least, MAX_N)
-        self._recipe = Recipe(word_splitter(**options), range(least, most + 1))
+        require_range("n", least, 1, MAX_N)
+        require_range("n", most, least, MAX_N)
+        words = Tokenizing.parse(options, type(self).__name__)
+        self._recipe = Recipe(
+            word_splitter(**words.given()),
+            range(least, most + 1),
+        )
         self._stopwords = stopwords
 
     def expand(self, lines: beam.PCollection) -> beam.PCollection:
@@ -37,5 +39,5 @@ class NGrams(beam.PTransform):
 class Bigrams(NGrams):
     """Takes lines and gives each pair of neighbouring words as "first second"."""
 
-    def __init__(self, *, stopwords: Entries | None = None, **options: Unpack[WordOptions]):
+    def __init__(self, *, stopwords: Entries | None = None, **options: object):
         super().__init__(2, stopwords=stopwords, **options)

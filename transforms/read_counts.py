@@ -5,18 +5,19 @@ from typing import Any
 
 import apache_beam as beam
 
-from beamcount.transforms.batches import elements_of
-from beamcount.transforms.counts import Counts, row_type
-from beamcount.transforms.errors import UsageError
-from beamcount.transforms.io import storage
-from beamcount.transforms.io.destination import MARKER
-from beamcount.transforms.io.finding import File
-from beamcount.transforms.io.listing import Listing, Paths, as_patterns
-from beamcount.transforms.io.results import Marker, ResultReader, is_part, is_splittable
-from beamcount.transforms.io.splits import Split
-from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.table import Table
-from beamcount.transforms.write_counts import parse_columns
+from ._engine.batches import elements_of
+from ._engine.counts import Counts, row_type
+from ._engine.listing import Listing, as_patterns
+from .base.errors import UsageError
+from .base.progress import Progress
+from .io.files.finding import File
+from .io.files.splits import Split
+from .io.results.destination import MARKER
+from .io.results.reader import Marker, ResultReader, is_part, is_splittable
+from .io.stores import storage
+from .kernels.table.tables import Table
+from .settings.declaring import Paths
+from .settings.writing import parse_columns
 
 
 class ReadCounts(beam.PTransform):
@@ -35,7 +36,7 @@ class ReadCounts(beam.PTransform):
         _check_folders(listing.files, self._patterns)
         docs = "docs" in (self._columns or ())
         wanted = ("count", "docs") if docs else ("count",)
-        reader = ResultReader(wanted, self._columns, Workspace.of(begin.pipeline).token)
+        reader = ResultReader(wanted, self._columns, Progress.of(begin.pipeline))
         batches = listing.spread(begin, is_splittable, _StoredCounts, reader)
         return elements_of(batches, row_type(docs=docs))
 
@@ -62,6 +63,6 @@ def _check_folders(files: list[File], patterns: list[str]) -> None:
             raise UsageError(f"{name} has no {MARKER}, so it may not be a whole result")
         if marker.trimmed:
             raise UsageError(
-                f"{name} was trimmed by --top or --min-count, so its sums would be too low: "
+                f"{name} was trimmed by `top` or `min_count`, so its sums would be too low: "
                 "to add it all the same, name its part files"
             )

@@ -1,15 +1,17 @@
-from typing import Any, Unpack
+from functools import partial
+from typing import Any
 
 import apache_beam as beam
 
-from beamcount.transforms.batches import elements_of, leave_unmeasured
-from beamcount.transforms.errors import UsageError
-from beamcount.transforms.io import compression
-from beamcount.transforms.io.finding import File
-from beamcount.transforms.io.listing import Listing, Paths, as_patterns
-from beamcount.transforms.io.reading import FileText, Reading
-from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.options import ReadOptions
+from ._engine.batches import elements_of, leave_unmeasured
+from ._engine.listing import Listing, as_patterns
+from .base.errors import UsageError
+from .base.progress import Progress
+from .io.files import compression
+from .io.files.finding import File
+from .io.readers.reading import FileText, can_split, format_of
+from .settings.declaring import Paths
+from .settings.reading import Reading
 
 leave_unmeasured(FileText)
 
@@ -21,24 +23,24 @@ class ReadText(beam.PTransform):
     element a line, a paragraph or a document, which is a record or a whole plain file.
     """
 
-    def __init__(self, paths: Paths, *, keep_bom: bool = False, **options: Unpack[ReadOptions]):
+    def __init__(self, paths: Paths, **options: object):
         self._patterns = as_patterns(paths)
-        self._reading = Reading(keep_bom=keep_bom, **options)
+        self._reading = Reading.parse(options, "ReadText")
 
     def expand(self, begin: Any) -> beam.PCollection:
         listing, reading = Listing(begin.pipeline, self._patterns), self._reading
         _check_formats(listing.files, reading)
-        token = Workspace.of(begin.pipeline).token
-        batches = listing.spread(begin, reading.can_split, FileText, reading, token)
+        progress, splittable = Progress.of(begin.pipeline), partial(can_split, reading)
+        batches = listing.spread(begin, splittable, FileText, reading, progress)
         return elements_of(batches, str)
 
 
 def _check_formats(files: list[File], reading: Reading) -> None:
-    if reading.field and all(reading.format_of(file) == "text" for file in files):
+    if reading.field and all(format_of(reading, file) == "text" for file in files):
         raise UsageError(
-            f"--field has no meaning for plain text such as {files[0].name}: "
-            "name the format with --input-format"
+            f"`field` has no meaning for plain text such as {files[0].name}: "
+            "name the format with `input_format`"
         )
     for file in files:
-        if compression.extensions(file.name)[1] and reading.format_of(file) == "parquet":
+        if compression.extensions(file.name)[1] and format_of(reading, file) == "parquet":
             raise UsageError(f"{file.name} must be decompressed first: Parquet is read in place")

@@ -1,11 +1,9 @@
-from typing import Unpack
-
 import apache_beam as beam
 
-from beamcount.transforms.kernels.keywords import Keywords
-from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.keys import find_keys
-from beamcount.transforms.options import CaseOptions, Entries
+from ._engine.keys import Entries, find_keys
+from .kernels.keys.recipe import Recipe
+from .kernels.tokenizers.keywords import Keywords
+from .settings.words import Casing
 
 
 class SplitKeywords(beam.PTransform):
@@ -19,9 +17,11 @@ class SplitKeywords(beam.PTransform):
         delimiter: str | None = None,
         *,
         stopwords: Entries | None = None,
-        **options: Unpack[CaseOptions],
+        **options: object,
     ):
-        self._recipe = Recipe(Keywords(delimiter=delimiter, **options))
+        self._recipe = Recipe(
+            Keywords(delimiter=delimiter, **Casing.parse(options, "SplitKeywords").given())
+        )
         self._stopwords = stopwords
 
     def expand(self, lines: beam.PCollection) -> beam.PCollection:

@@ -4,12 +4,11 @@ from typing import Any
 import apache_beam as beam
 import pyarrow as pa
 
-from beamcount.transforms.batches import batches_behind, elements_of
-from beamcount.transforms.counts import RangeCounts, count_batches
-from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.summing import is_sorted, sort_table
-from beamcount.transforms.kernels.table import TABLE_BYTES, Table
-from beamcount.transforms.ranges import MakeRuns, SumRuns
+from ._engine.batches import batches_behind, elements_of
+from ._engine.counts import RangeCounts, count_batches
+from ._engine.ranges import MakeRuns, SumRuns
+from .kernels.table.summing import is_sorted, sort_table
+from .kernels.table.tables import TABLE_BYTES, Table
 
 
 class SumCounts(beam.PTransform):
@@ -23,7 +22,7 @@ def summed_ranges(pairs: beam.PCollection) -> beam.PCollection:
     """RangeCounts for these pairs. Those that have been summed already are not shuffled again."""
     if (ranges := batches_behind(pairs, RangeCounts)) is not None:
         return ranges
-    sort = beam.ParDo(SortTables(Workspace.of(pairs.pipeline).token))
+    sort = beam.ParDo(SortTables(pairs.pipeline))
     return count_batches(pairs) | "Sort" >> sort | SumRuns()
 
 

@@ -2,25 +2,24 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Unpack
+from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from beamcount.transforms.counts import RangeCounts
-from beamcount.transforms.errors import BeamcountError, UsageError, require_choice, require_range
-from beamcount.transforms.io.results import Marker
-from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.ranking import most_frequent, ranked, unranked
-from beamcount.transforms.kernels.summing import add_tables
-from beamcount.transforms.kernels.table import Table
-from beamcount.transforms.options import WriteOptions
-from beamcount.transforms.parts import Rows, Stretch
-from beamcount.transforms.ranges import SumRuns
-from beamcount.transforms.sum_counts import SortTables, summed_ranges
-from beamcount.transforms.threads import ThreadedMap
-from beamcount.transforms.write_rows import WriteRows
+from ._engine.counts import RangeCounts
+from ._engine.parts import PendingRows, Rows
+from ._engine.ranges import SumRuns
+from ._engine.threads import ThreadedMap
+from ._engine.write_rows import WriteRows
+from .base.errors import BeamcountError, UsageError, require_choice, require_range
+from .io.results.reader import Marker
+from .kernels.table.ranking import most_frequent, ranked, unranked
+from .kernels.table.summing import add_tables
+from .kernels.table.tables import Table
+from .settings.writing import parse_columns
+from .sum_counts import SortTables, summed_ranges
 
 _COLUMN_TYPES = {"count": pa.int64(), "docs": pa.int64(), "per_million": pa.float64()}
 
@@ -32,14 +31,14 @@ class WriteCounts(beam.PTransform):
     whole or not at all. Gives one element, the folder, once it is there.
     """
 
-    def __init__(self, folder: str | os.PathLike[str], **options: Unpack[WriteOptions]):
+    def __init__(self, folder: str | os.PathLike[str], **options: Any):
         self._columns = parse_columns(options.pop("columns", "count"))
         self._top, self._min_count = options.pop("top", None), options.pop("min_count", 0)
         self._order = options.pop("order", None) or ("key" if self._top is None else "count")
-        require_choice("--order", self._order, ("key", "count"))
-        require_range("--min-count", self._min_count, 0)
+        require_choice("order", self._order, ("key", "count"))
+        require_range("min_count", self._min_count, 0)
         if self._top is not None:
-            require_range("--top", self._top, 1)
+            require_range("top", self._top, 1)
         schema = pa.schema(
             {"key": pa.large_string()} | {c: _COLUMN_TYPES[c] for c in self._columns}
         )
@@ -59,22 +58,14 @@ class WriteCounts(beam.PTransform):
         return stretches | "Columns" >> beam.Map(_with_columns, self._columns) | self._write
 
 
-def parse_columns(columns: Sequence[str] | str) -> tuple[str, ...]:
-    typed = columns.split(",") if isinstance(columns, str) else columns
-    names = tuple(name.strip().replace("-", "_") for name in typed)
-    if not names or len(set(names)) < len(names) or not set(names) <= set(_COLUMN_TYPES):
-        raise UsageError(f"--columns takes count, docs and per-million, not {','.join(typed)}")
-    return names
-
-
 def _merged(counts: RangeCounts, min_count: int) -> Rows:
     table = counts.table()
     kept = table.filter(pc.greater_equal(table["count"], min_count)) if min_count else table
     return Rows(kept, len(table), counts.total)
 
 
-def _in_key_order(counts: RangeCounts, min_count: int) -> Stretch:
-    return Stretch(counts.number, partial(_merged, counts, min_count))
+def _in_key_order(counts: RangeCounts, min_count: int) -> PendingRows:
+    return PendingRows(counts.number, partial(_merged, counts, min_count))
 
 
 class _Top(beam.PTransform):
@@ -90,7 +81,7 @@ class _Top(beam.PTransform):
         )
         if self._order == "count":
             best |= "Rank" >> beam.Map(lambda r: replace(r, table=unranked(ranked(r.table))))
-        return best | beam.Map(Stretch.of_all)
+        return best | beam.Map(PendingRows.of_all)
 
 
 def _candidates(counts: RangeCounts, top: int, min_count: int) -> Iterator[Rows]:
@@ -110,15 +101,15 @@ class _OrderByCount(beam.PTransform):
         self._min_count = min_count
 
     def expand(self, ranges: beam.PCollection) -> beam.PCollection:
-        rank = beam.ParDo(_Rank(self._min_count, Workspace.of(ranges.pipeline).token))
+        rank = beam.ParDo(_Rank(self._min_count, ranges.pipeline))
         found = ranges | "Rank" >> rank.with_outputs("sizes", main="runs")
         order = beam.Map(_in_count_order, beam.pvalue.AsList(found.sizes))
         return found.runs | SumRuns() | "Order" >> order
 
 
 class _Rank(SortTables):
-    def __init__(self, min_count: int, workspace: str) -> None:
-        super().__init__(workspace)
+    def __init__(self, min_count: int, pipeline: beam.Pipeline) -> None:
+        super().__init__(pipeline)
         self._min_count = min_count
 
     def take(self, counts: RangeCounts, window: Any, /, **_: Any) -> Iterator[Any]:
@@ -130,20 +121,20 @@ class _Rank(SortTables):
         return None, [ranked(rows.table)]
 
 
-def _in_count_order(counts: RangeCounts, sizes: Any) -> Stretch:
+def _in_count_order(counts: RangeCounts, sizes: Any) -> PendingRows:
     distinct = sum(distinct for distinct, _ in sizes) if counts.number == 0 else 0
-    return Stretch(counts.number, partial(_unranked, counts, distinct, sizes[0][1]))
+    return PendingRows(counts.number, partial(_unranked, counts, distinct, sizes[0][1]))
 
 
 def _unranked(counts: RangeCounts, distinct: int, total: int) -> Rows:
     return Rows(unranked(counts.table()), distinct, total)
 
 
-def _with_columns(stretch: Stretch, names: Any) -> Stretch:
+def _with_columns(stretch: PendingRows, names: Any) -> PendingRows:
     return replace(stretch, rows=partial(_columns_of, stretch, names))
 
 
-def _columns_of(stretch: Stretch, names: Sequence[str]) -> Rows:
+def _columns_of(stretch: PendingRows, names: Sequence[str]) -> Rows:
     rows = stretch.rows()
     columns = {name: rows.table[name] for name in rows.table.schema.names}
     if "per_million" in names:

@@ -9,9 +9,11 @@ import signal
 import sys
 from typing import NoReturn
 
-from beamcount.pipelines import failures
-from beamcount.pipelines.cli.parsing import BadArguments, parse
-from beamcount.pipelines.cli.printing import visible
+from ...transforms.base.errors import BeamcountError, UsageError
+from ..run import failures
+from .options import with_flags
+from .parsing import parse
+from .printing import visible
 
 FAILED, REFUSED = 1, 2
 _SIGNALLED = 128
@@ -41,8 +43,7 @@ def main() -> NoReturn:
     except Exception as error:
         if os.environ.get("BEAMCOUNT_DEBUG"):
             logging.exception("")
-        refused = isinstance(error, BadArguments) or type(error).__name__ == "UsageError"
-        _exit(REFUSED if refused else FAILED, explain(error))
+        _exit(REFUSED if isinstance(error, UsageError) else FAILED, explain(error))
     _exit(0)
 
 
@@ -50,9 +51,9 @@ def explain(error: BaseException) -> str:
     """One line, even if a runner has wrapped the cause in tracebacks."""
     text = str(error).strip()
     if remote := failures.our_message(text):
-        return remote
-    if isinstance(error, BadArguments) or type(error).__module__.startswith("beamcount."):
-        return failures.without_step(text)
+        return with_flags(remote)
+    if isinstance(error, BeamcountError):
+        return with_flags(failures.without_step(text))
     return failures.last_cause(text) or f"{type(error).__name__}: {failures.first_line(text)}"
 
 

@@ -3,11 +3,14 @@
 import argparse
 import difflib
 import functools
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
-from beamcount.pipelines.cli.options import COMMANDS, Command
+from ...transforms.base.errors import UsageError
+from .. import JOBS
+from .options import Flag, command, every_flag
 
 _ABOUT = "Counts words, n-grams, listed words, keywords and characters in text of any size."
 _INPUTS = "files, folders, globs, gs://, s3:// or hdfs:// paths, or - for standard input"
@@ -23,10 +26,6 @@ _JAVA_SIDE_OPTIONS = (
 )
 
 
-class BadArguments(Exception):
-    pass
-
-
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
         super().__init__(
@@ -37,25 +36,23 @@ class _Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
-        raise BadArguments(message)
+        raise UsageError(message)
 
 
 def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     """Only the options that were given. `--help` and `--version` print and exit."""
-    if not arguments or arguments[0] not in COMMANDS:
+    if not arguments or arguments[0] not in JOBS:
         _refuse_or_explain(arguments[0] if arguments else "--help")
     name, *rest = arguments
     parser = _command_parser(name)
-    ours, beam_args = _set_beam_options_apart(name, rest, _flags([COMMANDS[name]]))
+    ours, beam_args = _set_beam_options_apart(name, rest, _takes_value(command(name).flags))
     options = vars(parser.parse_intermixed_args(ours))
     options["inputs"] = options.pop("inputs", []) + options.pop("input", [])
     if not options["inputs"]:
-        raise BadArguments(f"{name} needs an input: a file, a folder, a glob, or -")
-    if name == "ngrams" and "n" not in options:
-        raise BadArguments("ngrams needs -n, such as -n 3 or -n 1-5")
+        raise UsageError(f"{name} needs an input: a file, a folder, a glob, or -")
     for option in sorted({"overwrite", "shards"} & options.keys()):
         if "output" not in options:
-            raise BadArguments(f"--{option} has no meaning without -o DIR")
+            raise UsageError(f"--{option} has no meaning without -o DIR")
     return name, options | ({"beam_args": beam_args} if beam_args else {})
 
 
@@ -65,40 +62,63 @@ def _refuse_or_explain(word: str) -> NoReturn:
 
         print("beamcount", version("beamcount"))
     elif word in ("-h", "--help", "help"):
-        commands = [f"  {name:10}{command.summary}" for name, command in COMMANDS.items()]
-        examples = [
-            f"  beamcount {name} {command.examples[0]}" for name, command in COMMANDS.items()
-        ]
+        commands = [f"  {name:14}{command(name).summary}" for name in JOBS]
+        examples = [f"  beamcount {name} {command(name).job.settings.examples[0]}" for name in JOBS]
         print("usage: beamcount COMMAND INPUT... [OPTION...]", "", _ABOUT, "", sep="\n")
         print("commands:", *commands, "", "examples:", *examples, "", sep="\n")
         print("`beamcount COMMAND --help` lists a command's options. --version prints the version.")
     else:
-        raise BadArguments(f"{word} is not a command: start with one of {', '.join(COMMANDS)}")
+        raise UsageError(f"{word} is not a command: start with one of {', '.join(JOBS)}")
     raise SystemExit(0)
 
 
 def _command_parser(name: str) -> _Parser:
-    command = COMMANDS[name]
-    examples = "".join(f"\n  beamcount {name} {example}" for example in command.examples)
+    summary, job = command(name)
+    examples = "".join(f"\n  beamcount {name} {example}" for example in job.settings.examples)
     parser = _Parser(
         prog=f"beamcount {name}",
         usage="%(prog)s INPUT... [OPTION...]",
-        description=f"{command.summary.capitalize()}.",
+        description=summary,
         epilog=f"{_BEAM}\n\nexamples:{examples}",
     )
     parser.add_argument("inputs", nargs="*", metavar="INPUT", help=_INPUTS)
-    for title, options in command.groups.items():
+    parser.add_argument("--input", action="append", metavar="PATH", help="the same as INPUT")
+    for title, flags in itertools.groupby(command(name).flags, lambda flag: flag.section):
         group = parser.add_argument_group(title)
-        for option in options:
-            group.add_argument(*option.flags, **option.settings)
+        for flag in flags:
+            group.add_argument(*flag.spellings, dest=flag.name, **_argument(flag))
     return parser
 
 
-def _flags(commands: Iterable[Command]) -> dict[str, bool]:
-    """Whether each flag takes a value."""
-    options = [option for c in commands for group in c.groups.values() for option in group]
-    flags = {flag: o.settings.get("action") != "store_true" for o in options for flag in o.flags}
-    return flags | {"--help": False}
+def _argument(flag: Flag) -> dict[str, Any]:
+    option = flag.option
+    if not flag.takes_value:
+        return {"help": option.help, "action": "store_true"}
+
+    def parse(text: str) -> object:
+        try:
+            return option.parse(text)
+        except ValueError as error:
+            why = f"{text} is not a whole number" if option.parse is int else str(error)
+            raise argparse.ArgumentTypeError(why) from None
+
+    names_data = not (option.choices or option.between)
+    action = "append" if option.repeats else _Once if names_data else "store"
+    metavar = option.metavar or "|".join(option.choices)
+    return {"help": option.help, "action": action, "type": parse, "metavar": metavar}
+
+
+class _Once(argparse.Action):
+    """argparse would keep the last value, and drop the others in silence."""
+
+    def __call__(self, _: object, found: object, value: object, flag: str | None = None) -> None:
+        if vars(found).setdefault(self.dest, value) != value:
+            raise UsageError(f"{flag} can be given only once")
+
+
+def _takes_value(flags: Iterable[Flag]) -> dict[str, bool]:
+    spelled = {spelling: flag.takes_value for flag in flags for spelling in flag.spellings}
+    return spelled | {"--help": False, "--input": True}
 
 
 def _set_beam_options_apart(
@@ -120,15 +140,15 @@ def _set_beam_options_apart(
                 ours.append(word)
             else:
                 ours += [word, value] if value in flags else [f"{word}={value}"]
-        elif flag in _flags(COMMANDS.values()):
-            raise BadArguments(f"{flag} has no meaning for {name}")
+        elif flag in _takes_value(every_flag().values()):
+            raise UsageError(f"{flag} has no meaning for {name}")
         elif flag in (known := beam_flags()):
             value = next(words, None) if known[flag] and not equals else None
             beams.append(word if value is None else f"{word}={value}")
         else:
             close = difflib.get_close_matches(flag, [*flags, *known], 1, 0.8)
             hint = f": did you mean {close[0]}?" if close else ""
-            raise BadArguments(f"{flag} is not an option of beamcount or of Beam{hint}")
+            raise UsageError(f"{flag} is not an option of beamcount or of Beam{hint}")
     if beams:
         _beam_parser().parse_known_args(beams)
     return ours, beams

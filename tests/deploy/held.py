@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from beamcount.pipelines.cli.main import main
-from beamcount.transforms.io import splits
+from beamcount.transforms.io.files import splits
 
 read, calls = splits.read, itertools.count(1)
 

@@ -163,7 +163,7 @@ def test_the_job_does_not_grow_with_its_input(cloud):
         (
             "FAILED",
             [
-                "Traceback (most recent call last):\n  File ...\nbeamcount.transforms.errors."
+                "Traceback (most recent call last):\n  File ...\nbeamcount.transforms.base.errors."
                 "BeamcountError: a.gz is cut short [while running 'Count-ptransform-9']",
                 "Workflow failed. Causes: a work item was attempted 4 times",
             ],

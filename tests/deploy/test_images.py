@@ -9,7 +9,7 @@ import subprocess
 import pytest
 import yaml
 
-from beamcount.pipelines.cli.options import COMMANDS
+from beamcount.pipelines import JOBS
 from tests.support import ROOT
 
 pytestmark = pytest.mark.deploy
@@ -39,7 +39,7 @@ def test_compose_has_the_flink_that_we_test_and_workers_beside_each_task_manager
 def test_the_template_describes_its_parameters_and_takes_every_command():
     parameters = json.loads((DEPLOY / "dataflow/metadata.json").read_text())["parameters"]
     assert all(parameter.keys() >= {"name", "label", "helpText"} for parameter in parameters)
-    assert re.findall(r"\w+", parameters[0]["regexes"][0]) == list(COMMANDS)
+    assert re.findall(r"\w+", parameters[0]["regexes"][0]) == list(JOBS)
 
 
 def test_the_build_script_pushes_the_image_that_the_template_names(tmp_path):

@@ -7,18 +7,19 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import apache_beam as beam
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from apache_beam.io.filesystems import FileSystems
+from apache_beam.runners.runner import PipelineRunner
 
 from beamcount.pipelines import merge, wordlist, words
 from beamcount.transforms import BeamcountError, UsageError
-from beamcount.transforms.io import storage
-from beamcount.transforms.io.destination import Destination
-from beamcount.transforms.io.finding import find_files
-from beamcount.transforms.io.store import RangeReader
-from beamcount.transforms.io.workspace import Workspace
+from beamcount.transforms.io.files.finding import find_files
+from beamcount.transforms.io.results.destination import Destination
+from beamcount.transforms.io.stores import storage
+from beamcount.transforms.io.stores.store import RangeReader
 from tests.deploy import servers
 from tests.deploy.helpers import PLAIN_ENV, files_in, prose
 from tests.support import beamcount, output_of, refusal, write_files
@@ -49,7 +50,7 @@ def below(folder, files):
 
 def staged(folder, result, *, overwrite):
     """A commit that is ready to run."""
-    destination = Destination.prepare(folder, overwrite, Workspace(local=False))
+    destination = Destination.prepare(folder, overwrite, beam.Pipeline(PipelineRunner(), argv=[]))
     parts = {name: destination.new_path() for name in result if name != "_SUCCESS"}
     for name, path in parts.items():
         with storage.create(path) as file:
@@ -127,7 +128,7 @@ def test_only_a_result_is_replaced_and_only_when_asked(store):
     store.write({"in/a.txt": "a\n", "other/notes.txt": "mine", **below("out", OLD)})
     before = store.read()
     for output, overwrite, message in [
-        ("out", False, "give --overwrite"),
+        ("out", False, "give `overwrite`"),
         ("other", True, "holds notes.txt"),
         ("other/notes.txt", True, "is not a folder"),
         ("in", True, "holds the input"),

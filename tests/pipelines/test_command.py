@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 import pytest
 
-from beamcount.pipelines.cli.options import COMMANDS
+from beamcount.pipelines import JOBS
 from tests.support import COMMAND, joined_parts, output_of, start, write_files
 
 # Runs the command, and fails it if it so much as makes a socket or starts a program.
@@ -39,7 +39,7 @@ def on_terminal(arguments, folder):
     return screen.decode()
 
 
-@pytest.mark.parametrize("command", ["", *COMMANDS])
+@pytest.mark.parametrize("command", ["", *JOBS])
 def test_help_has_examples_and_does_not_import_beam(command):
     arguments = [sys.executable, "-X", "importtime", COMMAND[1], *command.split(), "--help"]
     run = subprocess.run(arguments, capture_output=True, text=True, check=True)
@@ -97,7 +97,9 @@ def test_file_names_stay_text_in_errors(tmp_path):
 
 def test_a_long_run_shows_progress_on_a_terminal(tmp_path):
     write_files(tmp_path, {"a": "x"})
-    slowed = "import time; from beamcount.transforms.io import splits; check = splits.check_size\n"
+    slowed = (
+        "import time; from beamcount.transforms.io.files import splits; check = splits.check_size\n"
+    )
     slowed += "splits.check_size = lambda file: time.sleep(2.5) or check(file)"
     ours, theirs = pty.openpty()
     script = f"{slowed}\nfrom beamcount.pipelines.cli.main import main; main()"

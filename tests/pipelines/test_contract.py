@@ -3,22 +3,10 @@
 import bz2
 import gzip
 import lzma
-from dataclasses import dataclass
 
 import pytest
 
-from tests.support import beamcount, refusal, write_files
-
-
-@dataclass
-class Case:
-    """`rows` is the exact standard output. `error` is a refusal: words that its message holds."""
-
-    name: str
-    command: str
-    files: dict[str, str | bytes]
-    rows: str | None = None
-    error: tuple[str, ...] = ()
+from tests.cases import Case
 
 
 def cut(data: bytes) -> bytes:
@@ -277,6 +265,7 @@ FAULTS = [
         "words a --errors replace",
         {"a": b"rye \xfe\n"},
         "rye\t1\n\ufffd\t1\n",
+        says=("replaced 1",),
     ),
     Case("cut gzip", "words cut.gz", {"cut.gz": cut(gzip.compress(NUMBERS))}, error=("cut.gz",)),
     Case("cut bzip2", "words cut.bz2", {"cut.bz2": cut(bz2.compress(NUMBERS))}, error=("cut.bz2",)),
@@ -298,12 +287,4 @@ FAULTS = [
 
 @pytest.mark.parametrize("case", CORE + TEXT + FAULTS, ids=lambda case: case.name)
 def test_case(case, tmp_path):
-    write_files(tmp_path, case.files)
-    before = {name: (tmp_path / name).read_bytes() for name in case.files}
-    run = beamcount(case.command, tmp_path)
-    if case.error:
-        refusal(run, *case.error)
-    else:
-        assert (run.returncode, run.stdout.decode()) == (0, case.rows), run.stderr
-        assert not run.stderr or "--errors replace" in case.command
-    assert {name: (tmp_path / name).read_bytes() for name in case.files} == before
+    case.check(tmp_path)

@@ -11,10 +11,11 @@ import pytest
 
 from beamcount.pipelines import words
 from beamcount.transforms import BeamcountError
-from beamcount.transforms.io import splits
-from beamcount.transforms.io.finding import File
-from beamcount.transforms.io.reading import Reading
-from tests.pipelines.test_properties import as_records
+from beamcount.transforms.io.files import splits
+from beamcount.transforms.io.files.finding import File
+from beamcount.transforms.io.readers.reading import boundary
+from beamcount.transforms.settings.reading import Reading
+from tests.pipelines.test_records import as_records
 from tests.support import (
     COMMAND,
     as_plain_user,
@@ -240,7 +241,7 @@ def test_a_nested_field_wins_over_a_dotted_key_whatever_is_near(neighbour):
 
 @pytest.mark.parametrize("encoding", ["UTF8", "utf_8", "utf-8-sig"])
 def test_utf_8_by_any_name_is_split_between_workers(encoding):
-    assert Reading(encoding=encoding).boundary(File("a", "a", 1))
+    assert boundary(Reading(encoding=encoding), File("a", "a", 1))
     with scaled_down():
         rows = run_job("words", {"in": "\ufeff" + "é \ufeffb\n\ufeffb\n" * 30}, encoding=encoding)
     assert rows == [("é", 30), ("\ufeffb", 60)]

@@ -97,7 +97,7 @@ def test_merge_refuses_a_folder_with_no_marker(pattern):
 
 def test_merge_refuses_a_trimmed_result_and_a_missing_column(tmp_path):
     write_result(tmp_path / "top", "tsv", KEYS, top=3)
-    with pytest.raises(UsageError, match="--top"):
+    with pytest.raises(UsageError, match="`top`"):
         merge.run(tmp_path / "top", tmp_path / "sum")
     write_result(tmp_path / "plain", "tsv", KEYS)
     with pytest.raises(Exception, match="no docs column"):

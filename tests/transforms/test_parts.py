@@ -3,9 +3,10 @@
 import pytest
 
 from beamcount.pipelines import words
-from beamcount.transforms.io import formats, storage
-from beamcount.transforms.io.ahead import work_ahead
-from beamcount.transforms.io.results import Marker
+from beamcount.transforms.base.ahead import work_ahead
+from beamcount.transforms.io.results import formats
+from beamcount.transforms.io.results.reader import Marker
+from beamcount.transforms.io.stores import storage
 from tests.support import joined_parts, meet_in, scaled_down, write_files
 
 # 150 distinct words, 1 to 3 times each.

@@ -10,13 +10,15 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms import window
 
-from beamcount.pipelines import runners, words
+from beamcount.pipelines import words
+from beamcount.pipelines.run import local
 from beamcount.pipelines.runners import local_pipeline
 from beamcount.transforms import CountTokens, FilterBySideInput, ReadText, Tokenize
-from beamcount.transforms.counts import RangeCounts
-from beamcount.transforms.io import splits, workspace
-from beamcount.transforms.io.ahead import share_out
-from beamcount.transforms.kernels.tally import PieceTally
+from beamcount.transforms._engine.counts import RangeCounts
+from beamcount.transforms.base import workers
+from beamcount.transforms.base.ahead import share_out
+from beamcount.transforms.io.files import splits
+from beamcount.transforms.kernels.keys.piece_tally import PieceTally
 from tests.support import meet_in, run_job, scaled_down, wait_until, write_files
 
 ROWS = [(f"w{number:03}", 1) for number in range(200)]
@@ -58,7 +60,7 @@ def test_each_worker_has_one_table(new_pipeline, expected, monkeypatch, tmp_path
     tallies, add = set(), PieceTally.add
     monkeypatch.setattr(PieceTally, "add", lambda self, text: tallies.add(self) or add(self, text))
     meet_in(monkeypatch, PieceTally, "add", expected)
-    for module in (runners, workspace):
+    for module in (local, workers):
         monkeypatch.setattr(module, "cores", lambda: 4)
     write_files(tmp_path, {"in": TEXT})
     with scaled_down(split=10), new_pipeline() as pipeline:
@@ -109,7 +111,7 @@ def test_every_thread_reports_what_it_replaced(tmp_path):
 INTERRUPTED = """
 import os, signal, threading
 from beamcount.pipelines import words
-from beamcount.transforms.io import splits
+from beamcount.transforms.io.files import splits
 
 def read_for_ever(*_):
     os.kill(os.getpid(), signal.SIGINT)

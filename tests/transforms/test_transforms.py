@@ -16,6 +16,7 @@ from apache_beam.transforms import core, window
 from apache_beam.utils.counters import CounterFactory
 
 from beamcount.pipelines import bigrams, chars, keywords, wordlist, words
+from beamcount.pipelines.cli import beam_patches
 from beamcount.pipelines.runners import local_pipeline
 from beamcount.transforms import (
     Bigrams,
@@ -34,13 +35,13 @@ from beamcount.transforms import (
     UsageError,
     WriteCounts,
 )
-from beamcount.transforms.batches import GATHERED_BYTES
-from beamcount.transforms.io.workspace import Workspace
-from beamcount.transforms.kernels.tally import PieceTally
-from beamcount.transforms.kernels.text import ListedText
-from beamcount.transforms.kernels.wordlist import WordList
-from beamcount.transforms.keys import Keys, text_batches
-from beamcount.transforms.parts import Rows
+from beamcount.transforms._engine.batches import GATHERED_BYTES
+from beamcount.transforms._engine.keys import PendingKeys, text_batches
+from beamcount.transforms._engine.parts import Rows
+from beamcount.transforms.io.scratch import Scratch
+from beamcount.transforms.kernels.keys.piece_tally import PieceTally
+from beamcount.transforms.kernels.keys.wordlist import WordList
+from beamcount.transforms.kernels.text.units import ListedText
 from tests.support import joined_parts, scaled_down, write_files
 
 LINES = ["red fox red", "", "blue\xa0fox"]
@@ -300,7 +301,7 @@ def test_a_bundle_that_fails_and_is_retried_counts_nothing_twice(workers, tmp_pa
 
 
 def test_the_local_runner_shortens_the_sleep_of_beams_profiler():
-    local_pipeline()
+    beam_patches.apply()
     assert statesampler.StateSampler("", CounterFactory()).sampling_period_ms < 10
 
 
@@ -315,7 +316,7 @@ def test_beam_sees_the_same_signatures_after_our_patch():
         def process(self, element, window=beam.DoFn.WindowParam):
             yield element
 
-    local_pipeline()
+    beam_patches.apply()
     for _ in range(2):
         names, defaults = core.get_function_arguments(Step(), "process")
         assert (names, defaults) == (["element", "window"], [beam.DoFn.WindowParam])
@@ -324,7 +325,7 @@ def test_beam_sees_the_same_signatures_after_our_patch():
 
 def test_batches_are_not_pickled_between_fused_steps(pipeline, monkeypatch, tmp_path):
     pickled = []
-    for kind in (ListedText, Keys, Rows, WordList):
+    for kind in (ListedText, PendingKeys, Rows, WordList):
         monkeypatch.setattr(
             kind, "__getstate__", lambda batch: pickled.append(batch), raising=False
         )
@@ -343,10 +344,10 @@ def test_workers_in_other_processes_pass_tables_through_files_that_are_removed(t
         lines = pipeline | beam.io.ReadFromText(f"{tmp_path}/in*")
         lines | Tokenize() | CountTokens(memory=2**20) | WriteCounts(tmp_path / "out")
     assert joined_parts(tmp_path / "out").decode().split("\t2\n") == [*keys, ""]
-    workspace = Workspace.of(pipeline)
-    assert len(os.listdir(workspace.token)) > 1
-    workspace.close()
-    assert not os.path.exists(workspace.token)
+    scratch = Scratch.of(pipeline)
+    assert len(os.listdir(scratch.shared_folder)) > 1
+    scratch.close()
+    assert not os.path.exists(scratch.shared_folder)
 
 
 def test_every_bundle_may_run_twice(tmp_path):

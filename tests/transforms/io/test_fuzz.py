@@ -12,16 +12,18 @@ import random
 import pytest
 
 from beamcount.transforms import BeamcountError
-from beamcount.transforms.io import splits
-from beamcount.transforms.io.finding import File
-from beamcount.transforms.io.reading import FileText, Reading
-from beamcount.transforms.io.results import ResultReader
-from beamcount.transforms.kernels.characters import Characters
-from beamcount.transforms.kernels.keywords import Keywords
-from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.tally import start_tally
-from beamcount.transforms.kernels.words import word_splitter
-from tests.pipelines.test_properties import as_records
+from beamcount.transforms.base.progress import Progress
+from beamcount.transforms.io.files import splits
+from beamcount.transforms.io.files.finding import File
+from beamcount.transforms.io.readers.reading import FileText
+from beamcount.transforms.io.results.reader import ResultReader
+from beamcount.transforms.kernels.keys.recipe import Recipe
+from beamcount.transforms.kernels.keys.tally import start_tally
+from beamcount.transforms.kernels.tokenizers.characters import Characters
+from beamcount.transforms.kernels.tokenizers.keywords import Keywords
+from beamcount.transforms.kernels.tokenizers.words import word_splitter
+from beamcount.transforms.settings.reading import Reading
+from tests.pipelines.test_records import as_records
 from tests.strategies import PIECES
 from tests.support import scaled_down
 
@@ -74,7 +76,7 @@ def damaged(sample, pick):
 
 def read_all(split, pick):
     if split.file.name in RESULTS:
-        return list(ResultReader(("count",), None, "").tables(split))
+        return list(ResultReader(("count",), None, Progress()).tables(split))
     reading = Reading(
         field="body",
         errors=pick.choice(["strict", "replace"]),
@@ -84,7 +86,7 @@ def read_all(split, pick):
     tally = start_tally(
         recipe, pick.random() < 0.5, pick.choice([1, 2**30]), lambda table: lambda: table
     )
-    return [*tally.add(FileText((split,), reading, "")), *tally.flush()]
+    return [*tally.add(FileText((split,), reading)), *tally.flush()]
 
 
 @pytest.mark.parametrize("name", SAMPLES | RESULTS)

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from beamcount.transforms.kernels.charsets import ASTRAL, CharacterSet, basic_plane
-from beamcount.transforms.kernels.spans import split, view
+from beamcount.transforms.kernels.text.charsets import ASTRAL, CharacterSet, basic_plane
+from beamcount.transforms.kernels.text.spans import split, view
 
 EVERY = [*basic_plane(bool), *map(chr, range(ASTRAL, 0x110000, 0xFFF))]
 BY_FIRST_BYTE = [list(same) for _, same in itertools.groupby(EVERY, lambda c: c.encode()[0])]

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from icu4py.breakers import CharacterBreaker, WordBreaker
 
-from beamcount.transforms.kernels import icu
+from beamcount.transforms.kernels.text import icu
 from tests.support import output_of
 
 # Every script that has a dictionary, some that lack one, and the marks that belong to no script.

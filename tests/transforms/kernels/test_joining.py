@@ -2,7 +2,7 @@ import pyarrow as pa
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from beamcount.transforms.kernels.joining import join_rows
+from beamcount.transforms.kernels.table.joining import join_rows
 
 counts = st.integers(0, 2**63 - 1) | st.integers(0, 11)
 fixed = st.text(max_size=3)

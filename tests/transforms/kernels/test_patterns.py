@@ -1,9 +1,13 @@
 import pytest
 
-from beamcount.transforms.kernels.patterns import _INSIDE_A_PIECE, _LinePattern, _PiecePattern
-from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.text import ListedText
-from beamcount.transforms.keys import Keys
+from beamcount.transforms._engine.keys import PendingKeys
+from beamcount.transforms.kernels.keys.recipe import Recipe
+from beamcount.transforms.kernels.text.units import ListedText
+from beamcount.transforms.kernels.tokenizers.patterns import (
+    _INSIDE_A_PIECE,
+    _LinePattern,
+    _PiecePattern,
+)
 from tests.strategies import PIECES
 
 TEXT = ListedText([" ".join(PIECES), "".join(PIECES), "a b\ta.b"])
@@ -15,7 +19,8 @@ TEXT = ListedText([" ".join(PIECES), "".join(PIECES), "a b\ta.b"])
 def test_a_search_of_the_pieces_finds_what_one_of_the_lines_does(pattern):
     assert _INSIDE_A_PIECE.fullmatch(pattern)
     by_piece, by_line = (
-        list(Keys(TEXT, Recipe(kind(pattern=pattern)))) for kind in (_PiecePattern, _LinePattern)
+        list(PendingKeys(TEXT, Recipe(kind(pattern=pattern))))
+        for kind in (_PiecePattern, _LinePattern)
     )
     assert by_piece == by_line != []
 

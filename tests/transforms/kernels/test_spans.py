@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from beamcount.transforms.kernels.spans import split
+from beamcount.transforms.kernels.text.spans import split
 
 
 @pytest.mark.parametrize("line_feeds", [False, True])

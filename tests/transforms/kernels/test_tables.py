@@ -10,14 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from beamcount.transforms import BeamcountError
-from beamcount.transforms.kernels import interner
-from beamcount.transforms.kernels.interner import Interner
-from beamcount.transforms.kernels.recipe import Recipe
-from beamcount.transforms.kernels.records import MISSING
-from beamcount.transforms.kernels.spans import Spans
-from beamcount.transforms.kernels.summing import add_tables, sort_table
-from beamcount.transforms.kernels.table import table_of
-from beamcount.transforms.kernels.tally import KeyTally
+from beamcount.transforms.kernels.keys.recipe import Recipe
+from beamcount.transforms.kernels.keys.tally import KeyTally
+from beamcount.transforms.kernels.table import interner
+from beamcount.transforms.kernels.table.arena import MISSING
+from beamcount.transforms.kernels.table.interner import Interner
+from beamcount.transforms.kernels.table.summing import add_tables, sort_table
+from beamcount.transforms.kernels.table.tables import table_of
+from beamcount.transforms.kernels.text.spans import Spans
 
 
 def strings(values):

@@ -8,9 +8,14 @@ import numpy as np
 import pytest
 from icu4py.breakers import WordBreaker
 
-from beamcount.transforms.kernels.charsets import ASTRAL
-from beamcount.transforms.kernels.segments import Segmenter, plain_letters
-from beamcount.transforms.kernels.unicode import ASCII_SPACES, WIDE_SPACES, change_case, compose
+from beamcount.transforms.kernels.text.charsets import ASTRAL
+from beamcount.transforms.kernels.text.unicode import (
+    ASCII_SPACES,
+    WIDE_SPACES,
+    change_case,
+    compose,
+)
+from beamcount.transforms.kernels.tokenizers.segments import Segmenter, plain_letters
 
 EVERY = [chr(point) for point in range(sys.maxunicode + 1) if not 0xD800 <= point < 0xE000]
 

@@ -1,0 +1,1 @@
+"""Runs a job on this machine, on Flink or on Dataflow."""

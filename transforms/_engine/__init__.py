@@ -1,0 +1,1 @@
+"""What the verbs run on: batches, threads, sorted runs and the shuffle."""

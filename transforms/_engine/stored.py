@@ -1,0 +1,85 @@
+"""Tables on their way through a shuffle.
+
+On a cluster a parcel holds its table, compressed, and the engine moves it. The local runner keeps
+all that it shuffles in memory, so there the table waits in a file and the parcel only says where.
+"""
+
+import mmap
+import tempfile
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import pyarrow as pa
+
+from ..io.scratch import Scratch, writing_temporary_file
+from ..io.stores import storage
+from ..kernels.table.tables import Table
+
+_WORTH_A_FILE = 2**16
+
+
+class _Place(NamedTuple):
+    scratch: Scratch
+    file: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    content: bytes | _Place | str  # A `str` is the path of a file that has only this table.
+    rows: range
+
+    @classmethod
+    def of(cls, table: Table, scratch: Scratch | None = None) -> Self:
+        rows = range(len(table))
+        if scratch and table.nbytes > _WORTH_A_FILE:
+            with writing_temporary_file():
+                if scratch.spills_here:
+                    return cls(_append(table, scratch), rows)
+                if scratch.shared_folder:
+                    return cls(_save(table, scratch.shared_folder), rows)
+        sink = pa.BufferOutputStream()
+        write_table(table, sink, "lz4")
+        return cls(sink.getvalue().to_pybytes(), rows)
+
+    def load(self) -> Table:
+        if isinstance(self.content, bytes):
+            return read_table(self.content)
+        if isinstance(self.content, str):
+            return read_table(storage.read_whole(self.content))[self.rows.start : self.rows.stop]
+        scratch, number, start, end = self.content
+        file = scratch.spill_files[number].fileno()
+        mapped = mmap.mmap(file, end - start, offset=start, access=mmap.ACCESS_READ)
+        return read_table(mapped)[self.rows.start : self.rows.stop]
+
+    def part(self, loaded: Table, start: int, stop: int) -> "StoredTable":
+        """A parcel of some rows of this one, whose table is `loaded`."""
+        if isinstance(self.content, bytes) and stop - start < len(self.rows):
+            return StoredTable.of(loaded[start:stop])
+        return replace(self, rows=self.rows[start:stop])
+
+
+def _append(table: Table, scratch: Scratch) -> _Place:
+    number, file = scratch.spill_file()
+    start = file.seek(file.tell() + -file.tell() % mmap.ALLOCATIONGRANULARITY)
+    write_table(table, file)
+    file.flush()
+    return _Place(scratch, number, start, file.tell())
+
+
+def _save(table: Table, folder: str) -> str:
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+        write_table(table, file)
+    return file.name
+
+
+def write_table(table: Table, sink: object, compression: str | None = None) -> None:
+    """Unlike pickle, this writes only the rows of a slice."""
+    options = pa.ipc.IpcWriteOptions(compression=compression, use_threads=False)
+    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+        writer.write_batch(table)
+
+
+def read_table(data: object) -> Table:
+    return pa.ipc.open_stream(pa.py_buffer(data)).read_next_batch()

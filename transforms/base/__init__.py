@@ -1,0 +1,1 @@
+"""What every layer uses: errors, limits, threads, and what a pipeline keeps in its process."""

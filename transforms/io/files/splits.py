@@ -1,0 +1,129 @@
+"""Cuts files into byte ranges, and reads a range as whole units."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import BinaryIO, NamedTuple
+
+from ...base.errors import BeamcountError
+from ...base.limits import MAX_WRAPPED_CELL_BYTES, MIB
+from ..stores import storage
+from .finding import File
+
+# A block and what is made from it should stay in a core's cache.
+BLOCK_BYTES = MIB
+
+# Runners deal work out in turn and seldom steal it, so many small splits finish together.
+SPLITS = 256
+MIN_SPLIT_BYTES, MAX_SPLIT_BYTES = 4 * MIB, 256 * MIB
+_COST_OF_OPENING = 8192  # In bytes of plain text.
+
+# A split ends where one of these next matches. None looks further than `_REACH`.
+# A quote before a letter or digit closes no cell, so no cell is open across such a boundary.
+_REACH = 4 * MAX_WRAPPED_CELL_BYTES
+_OPENING_QUOTE = rb'"[0-9A-Za-z\x80-\xff]'
+_NO_OPEN_CELL = rb'(?=[^"]{0,%d}+(?:[^"]|%s))' % (2 * MAX_WRAPPED_CELL_BYTES, _OPENING_QUOTE)
+AFTER_ANY_LINE = re.compile(rb"\n")
+AFTER_LINE = re.compile(rb"\n" + _NO_OPEN_CELL)
+AFTER_PARAGRAPH = re.compile(rb"\n[ \t\r]{0,80}\n" + _NO_OPEN_CELL)
+AFTER_CSV_ROW = re.compile(rb'\n(?=[^"\n]{0,%d}+%s)' % (MAX_WRAPPED_CELL_BYTES, _OPENING_QUOTE))
+
+
+class Split(NamedTuple):
+    file: File
+    start: int
+    end: int
+
+    @property
+    def is_whole(self) -> bool:
+        return (self.start, self.end) == (0, self.file.size)
+
+
+def plan(files: list[File], splittable: Callable[[File], bool]) -> Iterator[tuple[Split, ...]]:
+    """Groups of splits, each about the same amount of work. The largest come first."""
+    total = sum((file.size or 0) + _COST_OF_OPENING for file in files)
+    target = min(max(total // SPLITS, MIN_SPLIT_BYTES), MAX_SPLIT_BYTES)
+    group: list[Split] = []
+    work = 0
+    for file in sorted(files, key=lambda file: -((file.size or 0) // target)):
+        size = file.size or 0
+        count = size // target if size >= target and splittable(file) else 1
+        for index in range(count):
+            group.append(Split(file, size * index // count, size * (index + 1) // count))
+            work += size // count + _COST_OF_OPENING
+            if work >= target:
+                yield tuple(group)
+                group, work = [], 0
+    if group:
+        yield tuple(group)
+
+
+def align(split: Split, boundary: re.Pattern[bytes] | None) -> Split:
+    """Moves both ends on to a boundary. Neighbours move alike, so each unit is in one split."""
+    file, start, end = split
+    if boundary is None or split.is_whole:
+        return split
+    with storage.naming("read", file.name), storage.open_file(file.path) as stream:
+        if start and (start := _next_boundary(stream, boundary, start, end) or 0) == 0:
+            return Split(file, end, end)
+        size = file.size or 0
+        return Split(file, start, _next_boundary(stream, boundary, end, size) or size)
+
+
+def read(
+    split: Split, progress: Callable[[int], None] = lambda _: None, block: int | None = None
+) -> Iterator[bytes]:
+    file, at, end = split
+    # Of even size, since a short last block would take as many calls as the others.
+    block = math.ceil((end - at) / max(round((end - at) / (block or BLOCK_BYTES)), 1))
+    with storage.naming("read", file.name):
+        with storage.open_file(file.path) as stream:
+            if at:  # With many small files, each system call counts.
+                stream.seek(at)
+            while at < end and (chunk := stream.read(min(block, end - at))):
+                at += len(chunk)
+                progress(len(chunk))
+                yield chunk
+            overrun = at == file.size and stream.read(1)
+        if at < end or overrun:
+            raise changed_size(file)
+        check_size(file)
+
+
+def check_size(file: File) -> None:
+    if storage.size(file.path) != file.size:
+        raise changed_size(file)
+
+
+def changed_size(file: File) -> BeamcountError:
+    return BeamcountError(f"{file.name} changed size during the run: it had {file.size} bytes")
+
+
+def coalesce(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Joins small blocks, since each block has a fixed cost."""
+    pending: list[bytes] = []
+    size = 0
+    for block in blocks:
+        pending.append(block)
+        size += len(block)
+        if 2 * size >= BLOCK_BYTES:
+            yield b"".join(pending)
+            pending, size = [], 0
+    if size:
+        yield b"".join(pending)
+
+
+def _next_boundary(
+    stream: BinaryIO, boundary: re.Pattern[bytes], at: int, limit: int
+) -> int | None:
+    """Where the first match that begins in `[at, limit)` ends."""
+    window = _REACH
+    while at < limit:
+        window = min(window, limit - at)
+        stream.seek(at)
+        match = boundary.search(stream.read(window + _REACH))
+        if match and match.start() < window:
+            return at + match.end()
+        at += window
+        window = min(2 * window, 4 * MIB)
+    return None

@@ -1,0 +1,1 @@
+"""Result folders: their formats, their manifest and their commit."""

@@ -1,0 +1,1 @@
+"""From tokens to keys, and to their counts."""

@@ -1,0 +1,128 @@
+"""Counts keys in bounded memory, and gives the counts as sorted tables."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+from ...base.limits import MIB
+from ..compiler.jit import Ids, Ints, OutBytes, OutIds, kernel
+from ..table.arena import MISSING, cell_of, prefetch_ahead, set_cell
+from ..table.interner import Interner
+from ..table.sorting import peak_bytes
+from ..table.tables import Table, sorted_tables, table_of
+from ..text.spans import Spans
+from .extractors import TOKENS, Found
+from .piece_tally import PieceTally
+from .recipe import Recipe
+
+# Past these, sending counts on and starting again costs less than new memory and cache misses.
+_MOST_FOR_TOKENS, _MOST_FOR_NGRAMS = 400 * MIB, 640 * MIB
+_TABLE_BYTES_PER_LIST_BYTE = 8  # At the most, which is for short entries with `docs`.
+
+_DOCS, _FIRST_UNIT, _LAST_UNIT = 1, 2, 3  # The cells after the count, in a DocsTally.
+
+# Puts a table out of memory, and gives a function that brings it back.
+Stow = Callable[[Table], Callable[[], Table]]
+
+
+def start_tally(recipe: Recipe, docs: bool, memory: int, stow: Stow) -> "KeyTally | PieceTally":
+    """A tally's `add` yields tables only when memory runs short, and `flush` gives the rest.
+
+    Its `total` is what `per-million` divides by.
+    """
+    memory = min(memory, _MOST_FOR_TOKENS if recipe.sizes == TOKENS else _MOST_FOR_NGRAMS)
+    if docs:
+        return DocsTally(recipe, memory, stow)
+    if recipe.counts_pieces:
+        return PieceTally(recipe, memory)
+    return KeyTally(recipe, memory)
+
+
+class KeyTally:
+    """Counts the keys that a recipe finds."""
+
+    _columns: tuple[str, ...] = ("count",)
+    _cells = 1
+
+    def __init__(self, recipe: Recipe, memory: int) -> None:
+        self._extractor = recipe.extractor(units="docs" in self._columns, memory=memory // 2)
+        self._memory, self._filters = memory, list(recipe.only)
+        # A list that fits with ease is the table, which then never grows.
+        fits = self._filters and _TABLE_BYTES_PER_LIST_BYTE * self._filters[0].nbytes < memory
+        self._list = self._filters.pop(0) if fits else None
+        self.total = 0
+
+    @cached_property
+    def _keys(self) -> Interner:
+        if self._list:
+            return self._list.new_index(self._cells)
+        return Interner(self._cells, self._memory)
+
+    def add(self, source: Any) -> Iterator[Table]:
+        for found in self._extractor.find(source):
+            self._count(found)
+            self.total += int(found.words.sum())
+            if not self._list and peak_bytes(self._keys) + self._extractor.nbytes > self._memory:
+                yield from self.flush()
+
+    def flush(self) -> Iterator[Table]:
+        keys = self._keys
+        del self._keys
+        keys.drop_index()
+        return sorted_tables(keys, self._finished(keys), self._columns)
+
+    def _count(self, found: Found) -> Ids:
+        return self._keys.count(found.keys, add=not self._list)
+
+    def _finished(self, keys: Interner) -> OutIds:
+        """The records to send on."""
+        ids, _ = keys.counted()
+        for words in self._filters:
+            ids = ids[words.index().find(keys.spans(ids)) != MISSING]
+        return ids
+
+
+class DocsTally(KeyTally):
+    """For each key: its count, the number of units that hold it, and the first and last of them."""
+
+    _columns = ("count", "docs")
+    _cells = 4
+
+    def __init__(self, recipe: Recipe, memory: int, stow: Stow) -> None:
+        super().__init__(recipe, memory)
+        self._stow = stow
+        # A flush may fall inside a unit, whose keys must still count it only once.
+        self._cut_unit = 0
+        self._counted_in_cut_unit: list[Callable[[], Table]] = []
+
+    def _count(self, found: Found) -> Ids:
+        ids = super()._count(found)
+        _count_units(ids, found.units, self._keys.data)
+        return ids
+
+    def _finished(self, keys: Interner) -> OutIds:
+        ids = super()._finished(keys)
+        if self._counted_in_cut_unit:
+            suspects, index = ids[keys.cells(_FIRST_UNIT)[ids] == self._cut_unit], Interner()
+            places = index.add(keys.spans(suspects))
+            for load in self._counted_in_cut_unit:
+                index.count(Spans.of(load()["key"]), add=False)
+            keys.cells(_DOCS)[suspects] -= index.cells()[places] > 0
+        if self._cut_unit != self._extractor.unit:
+            self._cut_unit, self._counted_in_cut_unit = self._extractor.unit, []
+        if len(in_unit := ids[keys.cells(_LAST_UNIT)[ids] == self._cut_unit]):
+            self._counted_in_cut_unit.append(self._stow(table_of(keys.spans(in_unit).strings())))
+        return ids
+
+
+@kernel
+def _count_units(ids: Ids, units: Ints, records: OutBytes) -> None:
+    for at in range(len(ids)):
+        prefetch_ahead(records, ids, at)
+        record, unit = ids[at], units[at]
+        if record != MISSING:
+            is_new = cell_of(records, record, _LAST_UNIT) != unit
+            set_cell(records, record, _DOCS, cell_of(records, record, _DOCS) + is_new)
+            first = cell_of(records, record, _FIRST_UNIT)
+            set_cell(records, record, _FIRST_UNIT, first if first else unit)
+            set_cell(records, record, _LAST_UNIT, unit)

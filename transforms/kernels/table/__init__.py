@@ -1,0 +1,1 @@
+"""Tables of counts: hashing, sorting, adding and ranking."""

@@ -1,0 +1,62 @@
+"""The two steps in which any text becomes tokens."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+from typing import ClassVar
+
+from ...base.errors import UsageError, require_choice
+from ...base.limits import MAX_TOKEN_BYTES
+from ..compiler.jit import Ints
+from ..text.blocks import after_last, recut
+from ..text.charsets import NOTHING, CharacterSet
+from ..text.spans import Spans, split
+from ..text.unicode import cased, change_case
+from ..text.units import Text
+
+Refiner = Callable[[bytes], bytes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Splitter:
+    """`cut` sees every byte and makes pieces. A refiner sees each distinct piece only once."""
+
+    kind: ClassVar[str] = "words"
+
+    case: str = "keep"
+    locale: str | None = None
+    hadoop: bool = False
+
+    def __post_init__(self) -> None:
+        require_choice("case", self.case, ("keep", "lower", "fold"))
+        if self.locale is not None and not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", self.locale):
+            raise UsageError(f"`locale` must be a language tag such as tr, not {self.locale!r}")
+        if self.hadoop and self.case != "keep":
+            raise UsageError("`case` has no meaning with `hadoop`, which changes no text")
+
+    def settings(self) -> dict[str, object]:
+        """By the options' names, as JSON: the `kind` of key, and all that is not the default."""
+        given = (field.name for field in fields(self) if getattr(self, field.name) != field.default)
+        return {"kind": self.kind, **{name: getattr(self, name) for name in given}}
+
+    def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
+        """The pieces of each block. With `unit_ends`, each LF is a piece too."""
+        raise NotImplementedError
+
+    def gather(self, text: Text) -> Iterator[tuple[Spans, Ints | None]]:
+        """The pieces in any order. Distinct ones may come with how often each occurs."""
+        return ((pieces, None) for pieces in self.cut(text, unit_ends=False))
+
+    def rough_characters(self) -> CharacterSet:
+        """A piece with none of these is a token as it stands."""
+        return NOTHING if self.case == "keep" else cased()
+
+    def refiner(self) -> Refiner:
+        """A function of pieces, each ended by LF, that puts CR between the tokens of each."""
+        return lambda pieces: change_case(pieces, self.case, self.locale)
+
+
+def cut_at_spaces(text: Text, spaces: bytes, unit_ends: bool) -> Iterator[Spans]:
+    limit = text.limit("text without a space", MAX_TOKEN_BYTES)
+    for block in recut(text.blocks(), after_last(spaces + b"\n"), limit):
+        yield split(block, spaces, line_feeds=unit_ends)

@@ -1,0 +1,1 @@
+"""Every option, declared once. Nothing here imports Beam or NumPy, so `--help` is quick."""
