@@ -26,12 +26,18 @@ _SNIFFED_BYTES, _SNIFFED_LINES = 2**16, 200
 
 @dataclass(frozen=True, kw_only=True)
 class Keywords(Splitter):
+    kind = "keywords"
+
     delimiter: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]+', self.delimiter):
             raise UsageError("`delimiter` cannot be empty, a double quote or a line end")
+
+    @property
+    def has_spaces(self) -> bool:
+        return True
 
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         for part in text.parts():

@@ -39,6 +39,24 @@ class Splitter:
         given = (field.name for field in fields(self) if getattr(self, field.name) != field.default)
         return {"kind": self.kind, **{name: getattr(self, name) for name in given}}
 
+    @property
+    def entries_are_keys(self) -> bool:
+        """Whether a list's entry is a key as it is written, and is not to be cut into tokens."""
+        return False
+
+    @property
+    def has_spaces(self) -> bool:
+        """Whether a token may hold a space."""
+        return False
+
+    def for_entries(self) -> "Splitter":
+        """What makes tokens of a list's entries."""
+        return self
+
+    def spellings(self, token: str) -> list[str]:
+        """The tokens of a text that this token of a list's entry matches, itself first."""
+        return [token]
+
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         """The pieces of each block. With `unit_ends`, each LF is a piece too."""
         raise NotImplementedError
