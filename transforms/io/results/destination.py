@@ -1,4 +1,4 @@
-"""An output folder, and how a result comes to be in it all at once."""
+"""An output folder or file, and how a result comes to be there all at once."""
 
 import contextlib
 import ctypes
@@ -9,6 +9,7 @@ import re
 import shutil
 import time
 import uuid
+import zlib
 from dataclasses import dataclass
 
 import apache_beam as beam
@@ -49,21 +50,121 @@ def check_folder(name: str, overwrite: bool, inputs: list[File]) -> None:
         raise UsageError(f"{name} holds a result already: give `overwrite` to replace it")
 
 
+def check_file(name: str, overwrite: bool, inputs: list[File]) -> None:
+    """Refuses a name that a result of one file must not be written to."""
+    remote = storage.is_remote(name)
+    with storage.naming("write to", name, UsageError):
+        if name.endswith("/") or (_contents(name) if remote else os.path.isdir(name)):
+            raise UsageError(f"the output {name} is a folder, not a file")
+        if not storage.exists(name):
+            if not remote and os.path.exists(name):
+                raise UsageError(f"the output {name} is not a regular file")
+            return
+        for file in inputs:
+            if file.path == name or (not remote and _is_linked(name, file.path)):
+                raise UsageError(f"the output {name} is the input {file.name}")
+    if not overwrite:
+        raise UsageError(f"{name} exists already: give `overwrite` to replace it")
+
+
 @dataclass(frozen=True)
-class Destination:
+class _Staged:
     """Workers write files into `staging`, and `publish` makes some of them the result."""
 
     name: str
-    folder: str
     staging: str
     overwrite: bool
+    prefix: str  # Of the staging folders of all runs into this destination.
+
+    def new_path(self) -> str:
+        """Each attempt of a step writes its own file, so a retry never meets a half-written one."""
+        return storage.join(self.staging, uuid.uuid4().hex)
+
+    def _claim(self) -> str:
+        """Object stores have no locks. A run goes on if it sees no claim but its own."""
+        parent, _, mine = self.staging.rpartition("/")
+        for attempt in range(6):
+            # Under a new name, so that giving way never drops the claim of an earlier attempt.
+            claim = storage.join(self.staging, f"claim-{int(time.time())}-{uuid.uuid4().hex}")
+            _write(claim, b"")
+            rivals = [
+                storage.join(parent, match[0])
+                for match in map(_CLAIM.fullmatch, storage.files_below(parent, self.prefix))
+                if match
+                and not match[0].startswith(mine)
+                and time.time() - int(match[1]) < _CLAIM_SECONDS
+            ]
+            if not rivals:
+                return claim
+            storage.delete([claim])
+            time.sleep(random.uniform(0, 0.2 * 2**attempt))
+        raise BeamcountError(
+            f"another run is writing to {self.name}: if none is, delete {rivals[0]}"
+        )
+
+
+@dataclass(frozen=True)
+class FileDestination(_Staged):
+    """A result that is one file, with no marker."""
+
+    path: str
+
+    @classmethod
+    def prepare(cls, name: str, overwrite: bool, pipeline: beam.Pipeline) -> "FileDestination":
+        check_file(name, overwrite, Inputs.of(pipeline).files)
+        path = name if storage.is_remote(name) else os.path.realpath(name)
+        # Runs that write other files of the same folder must not see each other's claims.
+        prefix = f"{_STAGING}{zlib.crc32(os.fsencode(path)):08x}"
+        with storage.naming("write to", name, UsageError):
+            staging = _new_staging(path.rpartition("/")[0] or "/", prefix, pipeline)
+        return cls(name, staging, overwrite, prefix, path)
+
+    def publish(self, parts: dict[str, str], marker: bytes) -> None:
+        """Gives the one staged file its name. A runner may call this again after any failure."""
+        (part,) = parts.values()
+        with storage.naming("write to", self.name):
+            if not storage.exists(part):
+                if not storage.exists(self.path):
+                    raise BeamcountError(f"the temporary files for {self.name} were removed")
+            elif storage.is_remote(part):
+                self._move(part)
+            elif not _is_linked(part, self.path):
+                self._link(part)
+            storage.delete_folder(self.staging)
+
+    def _move(self, part: str) -> None:
+        claim, checked = self._claim(), storage.join(self.staging, _CLEARED)
+        if not storage.exists(checked):  # After that, a file of this name may be our own copy.
+            try:
+                check_file(self.name, self.overwrite, [])
+            except UsageError:
+                storage.delete([claim])
+                raise
+            _write(checked, b"")
+        storage.move(part, self.path)
+
+    def _link(self, part: str) -> None:
+        try:
+            os.link(part, self.path)  # Unlike a rename, this never replaces a file.
+        except OSError:
+            check_file(self.name, self.overwrite, [])
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copymode(self.path, part)
+            _flush(part)
+            os.replace(part, self.path)
+
+
+@dataclass(frozen=True)
+class Destination(_Staged):
+    """A result that is a folder of parts, with a marker."""
+
+    folder: str
 
     @classmethod
     def prepare(cls, name: str, overwrite: bool, pipeline: beam.Pipeline) -> "Destination":
         check_folder(name, overwrite, Inputs.of(pipeline).files)
-        scratch = Scratch.of(pipeline)
         if storage.is_remote(name):
-            return cls(name, name, _unlocked_staging(name, scratch), overwrite)
+            return cls(name, _new_staging(name, _STAGING, pipeline), overwrite, _STAGING, name)
         folder = os.path.realpath(name)
         parent = os.path.dirname(folder)
         # Such a folder cannot be replaced whole, so its files are, as on an object store.
@@ -71,17 +172,8 @@ class Destination:
             os.path.ismount(folder) or folder == os.getcwd() or not os.access(parent, os.W_OK)
         )
         with storage.naming("write to", name, UsageError):
-            os.makedirs(parent, exist_ok=True)
-            beside = folder if fixed else parent
-            if Workers.of(pipeline).local:
-                staging = scratch.cleanup.enter_context(private_folder(beside, _STAGING))
-            else:
-                os.mkdir(staging := _unlocked_staging(beside, scratch))
-            return cls(name, folder, staging, overwrite)
-
-    def new_path(self) -> str:
-        """Each attempt of a step writes its own file, so a retry never meets a half-written one."""
-        return storage.join(self.staging, uuid.uuid4().hex)
+            staging = _new_staging(folder if fixed else parent, _STAGING, pipeline)
+        return cls(name, staging, overwrite, _STAGING, folder)
 
     def publish(self, parts: dict[str, str], marker: bytes) -> None:
         """Gives staged files their names. A runner may call this again after any failure."""
@@ -119,9 +211,8 @@ class Destination:
             if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                 raise
             check_folder(self.folder, self.overwrite, [])
-            for name in parts:  # The old result must not go before the new one is on disk.
-                with open(os.path.join(result, name), "rb") as part:
-                    os.fsync(part.fileno())
+            for name in parts:
+                _flush(os.path.join(result, name))
             self._exchange(result)
 
     def _exchange(self, result: str) -> None:
@@ -158,34 +249,25 @@ class Destination:
         _write(staged := self.new_path(), marker)
         storage.move(staged, marker_path)
 
-    def _claim(self) -> str:
-        """Object stores have no locks. A run goes on if it sees no claim but its own."""
-        mine = os.path.basename(self.staging)
-        for attempt in range(6):
-            # Under a new name, so that giving way never drops the claim of an earlier attempt.
-            claim = storage.join(self.staging, f"claim-{int(time.time())}-{uuid.uuid4().hex}")
-            _write(claim, b"")
-            rivals = [
-                match[0]
-                for match in map(_CLAIM.fullmatch, storage.files_below(self.folder, _STAGING))
-                if match
-                and not match[0].startswith(mine)
-                and time.time() - int(match[1]) < _CLAIM_SECONDS
-            ]
-            if not rivals:
-                return claim
-            storage.delete([claim])
-            time.sleep(random.uniform(0, 0.2 * 2**attempt))
-        raise BeamcountError(
-            f"another run is writing to {self.name}: if none is, delete {rivals[0]} there"
-        )
 
-
-def _unlocked_staging(parent: str, scratch: Scratch) -> str:
-    """Later runs do not sweep this folder away, since its job may outlive this process."""
-    staging = storage.join(parent, _STAGING + uuid.uuid4().hex)
-    scratch.cleanup.callback(storage.delete_folder, staging)
+def _new_staging(parent: str, prefix: str, pipeline: beam.Pipeline) -> str:
+    cleanup, remote = Scratch.of(pipeline).cleanup, storage.is_remote(parent)
+    if not remote:
+        os.makedirs(parent, exist_ok=True)
+        if Workers.of(pipeline).local:
+            return cleanup.enter_context(private_folder(parent, prefix))
+    # Later runs do not sweep this folder away, since its job may outlive this process.
+    staging = storage.join(parent, prefix + uuid.uuid4().hex)
+    if not remote:
+        os.mkdir(staging)
+    cleanup.callback(storage.delete_folder, staging)
     return staging
+
+
+def _flush(path: str) -> None:
+    """An old result must not go before the new one is on disk."""
+    with open(path, "rb") as file:
+        os.fsync(file.fileno())
 
 
 def _is_no_folder(name: str) -> bool:
