@@ -1,25 +1,31 @@
-"""Changes to Beam that make the local runner quicker, and for which it has no options.
+"""Changes to Beam for which it has no options, and which change no result.
 
-They hold for the whole process, and change no result.
+They hold for the whole process, so only the command makes them.
 """
 
 import functools
+import threading
 import types
 from typing import Any
 
-from apache_beam.runners.worker.statesampler import StateSampler
+import grpc
+from apache_beam.runners.worker import sdk_worker
 from apache_beam.transforms import core
-
-_PROFILER_SLEEP_MS = 5  # Beam's own is 200.
 
 _inspect = core.get_function_args_defaults
 
 
 def apply() -> None:
-    # Each bundle ends by waiting for its profiler to wake.
-    StateSampler.__init__.__defaults__ = (_PROFILER_SLEEP_MS,)
     # Each bundle inspects all methods of all steps, again and again.
     core.get_function_args_defaults = _inspect_each_method_once
+    # A worker in this process prints each traceback, and logs it too.
+    sdk_worker.print = lambda *_, **__: None
+    threading.excepthook = _report_unless_hung_up
+
+
+def _report_unless_hung_up(failure: threading.ExceptHookArgs) -> None:
+    if not isinstance(failure.exc_value, grpc.RpcError):  # As a runner does when it is done.
+        threading.__excepthook__(failure)
 
 
 def _inspect_each_method_once(function: Any) -> tuple[list[str], list[Any]]:

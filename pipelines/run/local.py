@@ -12,6 +12,7 @@ from apache_beam.runners.portability.portable_runner import JobServiceHandle
 from ...transforms.base.errors import require_range
 from ...transforms.base.memory import cores
 from ...transforms.base.workers import Workers
+from .engine import Engine
 from .settings import MAX_WORKERS
 
 
@@ -23,18 +24,6 @@ class _Options(PipelineOptions):
         if kind not in views:
             views[kind] = super().view_as(kind)
         return views[kind]
-
-
-class _Engine(fn_runner.FnApiRunner):
-    """Beam turns a Ctrl-C inside a step into a RuntimeError, which a script might catch."""
-
-    def run_pipeline(self, pipeline: beam.Pipeline, options: Any) -> Any:
-        try:
-            return super().run_pipeline(pipeline, options)
-        except RuntimeError as error:
-            if isinstance(error.__context__, KeyboardInterrupt):
-                raise error.__context__ from None
-            raise
 
 
 def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) -> beam.Pipeline:
@@ -56,6 +45,6 @@ def local_pipeline(workers: int | None = None, beam_args: Sequence[str] = ()) ->
         provision = fn_runner.ExtendedProvisionInfo(
             beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)
         )
-    pipeline = beam.Pipeline(_Engine(provision_info=provision), options)
+    pipeline = beam.Pipeline(Engine(provision_info=provision), options)
     Workers.of(pipeline).count = workers
     return pipeline

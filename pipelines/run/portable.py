@@ -1,7 +1,6 @@
 """Runs a job through one of Beam's job servers."""
 
 import socket
-import threading
 import urllib.parse
 from typing import Any
 
@@ -13,7 +12,7 @@ from apache_beam.options.pipeline_options import (
 )
 from apache_beam.runners import runner as beam_runner
 from apache_beam.runners.portability import job_server, portable_runner
-from apache_beam.runners.worker import sdk_worker, sdk_worker_main, worker_pool_main
+from apache_beam.runners.worker import sdk_worker_main, worker_pool_main
 
 from ...transforms import BeamcountError, UsageError
 from .cluster import Cluster
@@ -92,7 +91,6 @@ class Portable(Cluster):
 
     def _start_workers(self, options: Any) -> str:
         """LOOPBACK workers. Beam's own bind "localhost", where a job now and then misses them."""
-        _quieten_workers()
         address, server = worker_pool_main.BeamFnExternalWorkerPoolServicer.start(
             state_cache_size=sdk_worker_main._get_state_cache_size_bytes(options), host="127.0.0.1"
         )
@@ -113,14 +111,3 @@ def require_listening(what: str, address: str) -> None:
     except (OSError, ValueError) as error:
         why = getattr(error, "strerror", None) or error
         raise BeamcountError(f"cannot reach {what} at {address}: {why}") from error
-
-
-def _quieten_workers() -> None:
-    sdk_worker.print = lambda *_, **__: None  # It prints each traceback, and logs it too.
-    report = threading.excepthook
-
-    def unless_hung_up(failure: threading.ExceptHookArgs) -> None:
-        if not isinstance(failure.exc_value, grpc.RpcError):  # As a runner does when it is done.
-            report(failure)
-
-    threading.excepthook = unless_hung_up

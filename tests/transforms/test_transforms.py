@@ -10,10 +10,8 @@ from collections import Counter
 import apache_beam as beam
 import pytest
 from apache_beam.runners.portability.fn_api_runner import fn_runner
-from apache_beam.runners.worker import statesampler
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms import core, window
-from apache_beam.utils.counters import CounterFactory
 
 from beamcount.pipelines import bigrams, chars, keywords, wordlist, words
 from beamcount.pipelines.cli import beam_patches
@@ -298,11 +296,6 @@ def test_a_bundle_that_fails_and_is_retried_counts_nothing_twice(workers, tmp_pa
         words.run(tmp_path / "a", tmp_path / "out", workers=workers)
     assert len(failures) == 2
     assert joined_parts(tmp_path / "out") == b"one\t200\ntwo\t400\n"
-
-
-def test_the_local_runner_shortens_the_sleep_of_beams_profiler():
-    beam_patches.apply()
-    assert statesampler.StateSampler("", CounterFactory()).sampling_period_ms < 10
 
 
 def test_the_local_runner_does_not_warn_that_its_threads_are_no_use(caplog):
