@@ -13,6 +13,8 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
+from .cache import KernelFiles
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A kernel reads the plain types and may write to the `Out` ones.
@@ -59,6 +61,8 @@ def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
         # This fails if neither the install folder nor the home can hold a cache.
         with contextlib.suppress(RuntimeError, OSError):
             cached = numba.njit(nogil=True, cache=True, **_OPTIONS)(function)
+            name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
+            cached._cache._cache_file = KernelFiles(cached._cache.cache_path, name)
             if not _load(cached, signature):
                 cached.compile(signature)
             cached.disable_compile()
@@ -68,7 +72,7 @@ def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _load(cached: Any, signature: tuple[Any, ...]) -> bool:
     """Numba's own loading first imports its whole compiler: a sixth of a short run."""
-    with contextlib.suppress(AttributeError, OSError), global_compiler_lock:
+    with contextlib.suppress(AttributeError), global_compiler_lock:
         if loaded := cached._cache._load_overload(signature, cached.targetctx):
             cached.add_overload(loaded)
             return True
