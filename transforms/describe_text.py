@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ._engine.counts import RangeCounts
-from ._engine.keys import Entries, PendingKeys, key_batches
+from ._engine.keys import PendingKeys, key_batches
+from ._engine.lists import Entries
 from ._engine.parts import PendingRows, Rows
 from ._engine.ranges import SumRuns
 from ._engine.threads import ThreadedMap

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from ._engine.batches import batches_behind, batches_of, elements_of
 from ._engine.counts import Counts
-from ._engine.keys import AsWordList, Entries, PendingKeys
+from ._engine.keys import PendingKeys
+from ._engine.lists import AsWordList, Entries
 from ._engine.threads import ThreadedMap
 from .kernels.keys.wordlist import WordList
 

@@ -1,6 +1,7 @@
 import apache_beam as beam
 
-from ._engine.keys import Entries, find_keys
+from ._engine.keys import find_keys
+from ._engine.lists import Entries
 from .base.errors import require_range
 from .base.limits import MAX_N
 from .kernels.keys.recipe import Recipe

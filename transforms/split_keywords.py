@@ -1,6 +1,7 @@
 import apache_beam as beam
 
-from ._engine.keys import Entries, find_keys
+from ._engine.keys import find_keys
+from ._engine.lists import Entries
 from .kernels.keys.recipe import Recipe
 from .kernels.tokenizers.keywords import Keywords
 from .settings.words import Casing

@@ -1,20 +1,17 @@
 """Batches of keys, and the step that makes them from lines."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import apache_beam as beam
 
-from ..base.errors import UsageError
 from ..kernels.keys.recipe import Recipe
-from ..kernels.keys.wordlist import WordList, pack
+from ..kernels.keys.wordlist import WordList
 from ..kernels.text.spans import Strings
 from ..kernels.text.units import ListedText, Text
 from .batches import batches_of, elements_of, leave_unmeasured
-from .threads import ThreadedMap
-
-Entries: TypeAlias = Iterable[str] | beam.PCollection
+from .lists import AsWordList, Entries, Pairs
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,9 @@ def key_batches(strings: beam.PCollection) -> beam.PCollection:
     return batches_of(strings, PendingKeys, _listed_keys)
 
 
-def find_keys(lines: beam.PCollection, recipe: Recipe, **lists: Entries | None) -> beam.PCollection:
+def find_keys(
+    lines: beam.PCollection, recipe: Recipe, **lists: Entries | Pairs | None
+) -> beam.PCollection:
     """The strings that a recipe finds in lines. `lists` fill its fields from side inputs."""
     sides = {
         name: lines.pipeline | name.title() >> AsWordList(entries)
@@ -62,27 +61,8 @@ def find_keys(lines: beam.PCollection, recipe: Recipe, **lists: Entries | None) 
     return elements_of(batches, str)
 
 
-class AsWordList(beam.PTransform):
-    """Packs a list for use as a side input: a million entries travel as a few elements."""
-
-    def __init__(self, entries: Entries) -> None:
-        if isinstance(entries, str):
-            raise UsageError("a list must be a PCollection or a list of strings, not one string")
-        self._entries = getattr(entries, "pvalue", entries)  # It may be in an AsList already.
-
-    def expand(self, begin: Any) -> beam.PCollection:
-        entries = self._entries
-        if not isinstance(entries, beam.PCollection):
-            entries = begin | beam.Create(list(entries))
-        return key_batches(entries) | "Pack" >> ThreadedMap(_packs, bytes)
-
-
 def _listed_keys(strings: list[str]) -> PendingKeys:
     return PendingKeys(strings, Recipe(None))
-
-
-def _packs(keys: PendingKeys) -> Iterator[bytes]:
-    return map(pack, keys.arrays())
 
 
 def _apply_recipe(text: Text, recipe: Recipe, **lists: Any) -> PendingKeys:

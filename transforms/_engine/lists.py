@@ -1,6 +1,6 @@
 """Lists on their way to the workers."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 import apache_beam as beam
@@ -11,7 +11,7 @@ from .batches import batches_behind, batches_of, leave_unmeasured
 from .threads import ThreadedMap
 
 Entries: TypeAlias = Iterable[str] | beam.PCollection
-Pairs: TypeAlias = Mapping[str, str] | Iterable[tuple[str, str]] | beam.PCollection
+Pairs: TypeAlias = dict[str, str] | Iterable[tuple[str, str]] | beam.PCollection
 
 leave_unmeasured(WordList)
 
