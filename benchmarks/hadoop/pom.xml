@@ -1,4 +1,4 @@
-<!-- Only names the class path for HadoopJobs.java. -->
+<!-- Only names the class path for the Java files here. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>beamcount</groupId>
@@ -9,6 +9,11 @@
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-runtime</artifactId>
       <version>3.5.0</version>
+    </dependency>
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.10.4</version>
     </dependency>
   </dependencies>
 </project>
