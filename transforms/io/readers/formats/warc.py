@@ -1,0 +1,108 @@
+"""The pages of a web crawl: its responses in a WARC, or their text in a WET."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import urlsplit
+
+import pyarrow as pa
+from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
+
+from ....base.errors import BeamcountError
+from ....base.limits import too_long
+from ...files import splits
+from ...files.streams import ChunkStream
+from ..source import Source
+from . import html
+from ._common import MAX_PAGE_BYTES, paragraph_end, refusing_damage
+
+_SCHEMA = pa.schema(dict.fromkeys(["text", "url", "host", "date"], pa.large_string()))
+_HTML = ("text/html", "application/xhtml+xml")
+_WITH_CONTENT = (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.conversion)
+
+
+def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
+    rows, size = [], 0
+    with refusing_damage(source.name, "WARC"):
+        for record in _records(source.chunks()):
+            url = (record.headers.get("WARC-Target-URI") or "").strip("<>")
+            # A crawler keeps its own logs as resources.
+            if record.record_type not in _WITH_CONTENT or url.startswith(("metadata:", "dns:")):
+                continue
+            if (text := _text(record, source)) is not None:
+                rows.append((text, url, _host(url), record.headers.get("WARC-Date")))
+                size += len(text) + len(url)
+            if size >= splits.BLOCK_BYTES:
+                yield pa.record_batch(list(zip(*rows, strict=True)), _SCHEMA)
+                rows, size = [], 0
+    if rows:
+        yield pa.record_batch(list(zip(*rows, strict=True)), _SCHEMA)
+
+
+def _records(chunks: Iterable[bytes]) -> Iterator[WarcRecord]:
+    """The library takes a cut file for a whole one."""
+    tail, end = b"", 0
+
+    def noting_tail() -> Iterator[bytes]:
+        nonlocal tail
+        for chunk in chunks:
+            tail = (tail + chunk[-4:])[-4:]
+            yield chunk
+
+    stream = ChunkStream(noting_tail())
+    try:
+        for record in ArchiveIterator(stream.file, parse_http=False, stream_detect=False):
+            if "Content-Length" not in record.headers:
+                raise ValueError(f"the record at byte {record.stream_pos} has no length")
+            end = record.stream_pos + record.headers.write(io.BytesIO()) + record.content_length
+            yield record
+    finally:
+        if stream.failure:
+            raise stream.failure
+    if stream.tell() < end or (tail and not tail.endswith((b"\r\n\r\n", b"\n\n"))):
+        raise EOFError("its last record is not whole")
+
+
+def _text(record: WarcRecord, source: Source) -> str | None:
+    """None for what is no page. A crawl has faults that its servers made, so these are tallied."""
+    try:
+        if is_http := record.is_http:
+            record.parse_http(auto_decode="all", quirks_mode=True)
+        headers = record.http_headers if is_http else record.headers
+        kind, _, parameters = (headers.get("Content-Type") or "").lower().partition(";")
+        kind = kind.strip() or record.headers.get("WARC-Identified-Payload-Type") or ""
+        if record.record_type == WarcRecordType.conversion:
+            kind = kind or "text/plain"
+        if kind not in (*_HTML, "text/plain") or (
+            is_http and (headers.status_code or 0) // 100 != 2
+        ):
+            source.remarks["not_pages", source.name] += 1
+            return None
+        parts, size = [], 0
+        while size <= MAX_PAGE_BYTES and (part := record.reader.read(2**16)):
+            parts.append(part)
+            size += len(part)
+    except OSError:
+        source.remarks["bad_pages", source.name] += 1
+        return None
+    name = f"the page at byte {record.stream_pos} of {source.name}"
+    if size > MAX_PAGE_BYTES:
+        raise BeamcountError(too_long(name, MAX_PAGE_BYTES))
+    data = b"".join(parts)
+    sent_as = parameters.partition("charset=")[2].partition(";")[0].strip(" \"'")
+    encoding = html.charset(data if kind in _HTML else data[:3], sent_as) or source.reading.encoding
+    try:
+        text = data.decode(encoding)
+    except UnicodeError:
+        source.remarks["mended_pages", source.name] += 1
+        text = data.decode(encoding, "ignore" if source.reading.errors == "ignore" else "replace")
+    text = text.removeprefix("\ufeff")
+    if kind not in _HTML:
+        return text
+    return html.visible_text(text, name, paragraph_end(source), is_xml=kind != "text/html")
+
+
+def _host(url: str) -> str | None:
+    try:
+        return urlsplit(url).hostname
+    except ValueError:
+        return None
