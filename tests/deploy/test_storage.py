@@ -221,6 +221,7 @@ def test_a_missing_bucket_is_named(store, tmp_path):
 
 
 def test_s3_says_that_it_has_no_credentials(s3, tmp_path, no_credentials):
+    s3.write({"in.txt": "a"})
     run = beamcount(f"words {s3.url}/in.txt", tmp_path, env=s3.env | no_credentials)
     refusal(run, s3.url, "no AWS credentials")
 

@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import glob
 import os
-import shutil
 import tempfile
 import threading
 import weakref
@@ -17,6 +16,9 @@ from ..base.per_pipeline import PerPipeline
 from ..base.workers import Workers
 from .stores import storage
 
+KEEP = "keep"  # In a staging folder, from the moment when its files may be the only result.
+ENDED = "ended"  # In a staging folder that is about to go.
+CLAIM = "claim-"
 _LOCK = ".lock"
 
 
@@ -72,7 +74,7 @@ def private_folder(parent: str, prefix: str = ".beamcount-") -> Iterator[str]:
     for lock_path in glob.glob(f"{glob.escape(os.path.join(parent, prefix))}*/{_LOCK}"):
         with contextlib.suppress(OSError), open(lock_path, "r+b") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            shutil.rmtree(os.path.dirname(lock_path))
+            discard(os.path.dirname(lock_path))
     folder = tempfile.mkdtemp(prefix=prefix, dir=parent)
     try:
         with open(os.path.join(folder, "unlocked"), "wb") as lock:
@@ -81,6 +83,26 @@ def private_folder(parent: str, prefix: str = ".beamcount-") -> Iterator[str]:
                 os.rename(lock.name, os.path.join(folder, _LOCK))
             yield folder
     finally:
+        discard(folder)
+
+
+def discard(folder: str) -> None:
+    """Deletes a temporary folder, unless it has KEEP or that cannot be told. Never fails.
+
+    A commit may be under way. It writes KEEP and then looks for ENDED, and this does the reverse,
+    so at least one of the two sees the other.
+    """
+    remote = storage.is_remote(folder)
+    with contextlib.suppress(OSError):
+        if not remote or storage.files_below(folder):
+            with contextlib.suppress(OSError):
+                storage.write(storage.join(folder, ENDED), b"")
+        names = set(storage.files_below(folder) if remote else os.listdir(folder)) - {ENDED}
+        if KEEP in names:  # No retry will come, so other runs need not wait for it.
+            storage.delete([storage.join(folder, n) for n in names if n.startswith(CLAIM)])
+            return
+        if remote:  # A local folder goes in one step.
+            storage.delete([storage.join(folder, name) for name in names])
         storage.delete_folder(folder)
 
 

@@ -4,30 +4,24 @@ import contextlib
 import ctypes
 import errno
 import os
-import random
 import re
 import shutil
-import time
 import uuid
 import zlib
 from dataclasses import dataclass
 
 import apache_beam as beam
 
-from ...base.errors import BeamcountError, UsageError
-from ...base.workers import Workers
+from ...base.errors import UsageError
 from ..files.finding import File
 from ..files.inputs import Inputs
-from ..scratch import Scratch, private_folder
+from ..scratch import KEEP
 from ..stores import storage
+from .staging import STAGING, Staged, new_staging
 
 MARKER = "_SUCCESS"
 
-_STAGING = ".beamcount-"
-_CLEARED = "cleared"  # In the staging folder, once the old result is gone.
 _OF_A_RESULT = re.compile(r"(\.?)(part-([rm]-)?\d{5}(\.\w+)?|_SUCCESS)(?(1)(\.crc)?)")
-_CLAIM = re.compile(rf"{_STAGING}\w+/claim-(\d+)\S*")
-_CLAIM_SECONDS = 3600  # Far longer than a commit takes, so an older claim is a dead run's.
 
 
 def check_folder(name: str, overwrite: bool, inputs: list[File]) -> None:
@@ -68,43 +62,7 @@ def check_file(name: str, overwrite: bool, inputs: list[File]) -> None:
 
 
 @dataclass(frozen=True)
-class _Staged:
-    """Workers write files into `staging`, and `publish` makes some of them the result."""
-
-    name: str
-    staging: str
-    overwrite: bool
-    prefix: str  # Of the staging folders of all runs into this destination.
-
-    def new_path(self) -> str:
-        """Each attempt of a step writes its own file, so a retry never meets a half-written one."""
-        return storage.join(self.staging, uuid.uuid4().hex)
-
-    def _claim(self) -> str:
-        """Object stores have no locks. A run goes on if it sees no claim but its own."""
-        parent, _, mine = self.staging.rpartition("/")
-        for attempt in range(6):
-            # Under a new name, so that giving way never drops the claim of an earlier attempt.
-            claim = storage.join(self.staging, f"claim-{int(time.time())}-{uuid.uuid4().hex}")
-            _write(claim, b"")
-            rivals = [
-                storage.join(parent, match[0])
-                for match in map(_CLAIM.fullmatch, storage.files_below(parent, self.prefix))
-                if match
-                and not match[0].startswith(mine)
-                and time.time() - int(match[1]) < _CLAIM_SECONDS
-            ]
-            if not rivals:
-                return claim
-            storage.delete([claim])
-            time.sleep(random.uniform(0, 0.2 * 2**attempt))
-        raise BeamcountError(
-            f"another run is writing to {self.name}: if none is, delete {rivals[0]}"
-        )
-
-
-@dataclass(frozen=True)
-class FileDestination(_Staged):
+class FileDestination(Staged):
     """A result that is one file, with no marker."""
 
     path: str
@@ -114,9 +72,9 @@ class FileDestination(_Staged):
         check_file(name, overwrite, Inputs.of(pipeline).files)
         path = name if storage.is_remote(name) else os.path.realpath(name)
         # Runs that write other files of the same folder must not see each other's claims.
-        prefix = f"{_STAGING}{zlib.crc32(os.fsencode(path)):08x}"
+        prefix = f"{STAGING}{zlib.crc32(os.fsencode(path)):08x}"
         with storage.naming("write to", name, UsageError):
-            staging = _new_staging(path.rpartition("/")[0] or "/", prefix, pipeline)
+            staging = new_staging(path.rpartition("/")[0] or "/", prefix, pipeline)
         return cls(name, staging, overwrite, prefix, path)
 
     def publish(self, parts: dict[str, str], marker: bytes) -> None:
@@ -125,29 +83,22 @@ class FileDestination(_Staged):
         with storage.naming("write to", self.name):
             if not storage.exists(part):
                 if not storage.exists(self.path):
-                    raise BeamcountError(f"the temporary files for {self.name} were removed")
+                    raise self._removed()
             elif storage.is_remote(part):
-                self._move(part)
+                with self._replacing({part: self.path}, self._check):
+                    storage.move(part, self.path)
             elif not _is_linked(part, self.path):
                 self._link(part)
             storage.delete_folder(self.staging)
 
-    def _move(self, part: str) -> None:
-        claim, checked = self._claim(), storage.join(self.staging, _CLEARED)
-        if not storage.exists(checked):  # After that, a file of this name may be our own copy.
-            try:
-                check_file(self.name, self.overwrite, [])
-            except UsageError:
-                storage.delete([claim])
-                raise
-            _write(checked, b"")
-        storage.move(part, self.path)
+    def _check(self) -> None:
+        check_file(self.name, self.overwrite, [])
 
     def _link(self, part: str) -> None:
         try:
             os.link(part, self.path)  # Unlike a rename, this never replaces a file.
         except OSError:
-            check_file(self.name, self.overwrite, [])
+            self._check()
             with contextlib.suppress(FileNotFoundError):
                 shutil.copymode(self.path, part)
             _flush(part)
@@ -155,7 +106,7 @@ class FileDestination(_Staged):
 
 
 @dataclass(frozen=True)
-class Destination(_Staged):
+class Destination(Staged):
     """A result that is a folder of parts, with a marker."""
 
     folder: str
@@ -164,7 +115,7 @@ class Destination(_Staged):
     def prepare(cls, name: str, overwrite: bool, pipeline: beam.Pipeline) -> "Destination":
         check_folder(name, overwrite, Inputs.of(pipeline).files)
         if storage.is_remote(name):
-            return cls(name, _new_staging(name, _STAGING, pipeline), overwrite, _STAGING, name)
+            return cls(name, new_staging(name, STAGING, pipeline), overwrite, STAGING, name)
         folder = os.path.realpath(name)
         parent = os.path.dirname(folder)
         # Such a folder cannot be replaced whole, so its files are, as on an object store.
@@ -172,27 +123,35 @@ class Destination(_Staged):
             os.path.ismount(folder) or folder == os.getcwd() or not os.access(parent, os.W_OK)
         )
         with storage.naming("write to", name, UsageError):
-            staging = _new_staging(folder if fixed else parent, _STAGING, pipeline)
-        return cls(name, staging, overwrite, _STAGING, folder)
+            staging = new_staging(folder if fixed else parent, STAGING, pipeline)
+        return cls(name, staging, overwrite, STAGING, folder)
 
     def publish(self, parts: dict[str, str], marker: bytes) -> None:
         """Gives staged files their names. A runner may call this again after any failure."""
         with storage.naming("write to", self.name):
-            staged = {storage.join(self.staging, n) for n in storage.files_below(self.staging)}
+            staged = self._staged()
             waiting = {
                 name: path
                 for name, path in parts.items()
                 if path in staged and not _is_linked(path, storage.join(self.folder, name))
             }
-            cleared = storage.join(self.staging, _CLEARED) in staged
-            if waiting or not storage.exists(storage.join(self.folder, MARKER)):
-                if waiting != parts and not cleared:
-                    raise BeamcountError(f"the temporary files for {self.name} were removed")
+            if waiting or not self._has(marker):
+                if waiting != parts and self._in_staging(KEEP) not in staged:
+                    raise self._removed()
                 if self.staging.startswith(storage.join(self.folder, "")):
-                    self._replace_files(parts, waiting, marker, cleared)
+                    self._replace_files(parts, waiting, marker)
                 else:
                     self._replace_folder(parts, marker)
             storage.delete_folder(self.staging)
+
+    def _check(self) -> None:
+        check_folder(self.folder, self.overwrite, [])
+
+    def _has(self, marker: bytes) -> bool:
+        path = storage.join(self.folder, MARKER)
+        with contextlib.suppress(FileNotFoundError), storage.open_file(path) as file:
+            return file.read() == marker
+        return False
 
     def _replace_folder(self, parts: dict[str, str], marker: bytes) -> None:
         result = self.new_path()
@@ -202,7 +161,7 @@ class Destination(_Staged):
                 os.link(path, os.path.join(result, name))  # Not moved: a retry needs it.
             except OSError:
                 shutil.copyfile(path, os.path.join(result, name))
-        _write(os.path.join(result, MARKER), marker)
+        storage.write(os.path.join(result, MARKER), marker)
         with contextlib.suppress(FileNotFoundError):
             shutil.copymode(self.folder, result)
         try:
@@ -210,7 +169,7 @@ class Destination(_Staged):
         except OSError as error:
             if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                 raise
-            check_folder(self.folder, self.overwrite, [])
+            self._check()
             for name in parts:
                 _flush(os.path.join(result, name))
             self._exchange(result)
@@ -228,40 +187,18 @@ class Destination(_Staged):
             os.rename(result, self.folder)
             shutil.rmtree(old)
 
-    def _replace_files(
-        self, parts: dict[str, str], waiting: dict[str, str], marker: bytes, cleared: bool
-    ) -> None:
-        claim, marker_path = self._claim(), storage.join(self.folder, MARKER)
-        if not cleared:
-            try:
-                check_folder(self.folder, self.overwrite, [])
-            except UsageError:
-                storage.delete([claim])
-                raise
-            old = [storage.join(self.folder, name) for name in _contents(self.folder)]
-            storage.delete([path for path in old if path == marker_path])
-            storage.delete([path for path in old if path != marker_path])
-            _write(storage.join(self.staging, _CLEARED), b"")
-        for name, path in parts.items():
-            target = storage.join(self.folder, name)
-            if name in waiting or not storage.exists(target):
-                storage.move(path, target)
-        _write(staged := self.new_path(), marker)
-        storage.move(staged, marker_path)
-
-
-def _new_staging(parent: str, prefix: str, pipeline: beam.Pipeline) -> str:
-    cleanup, remote = Scratch.of(pipeline).cleanup, storage.is_remote(parent)
-    if not remote:
-        os.makedirs(parent, exist_ok=True)
-        if Workers.of(pipeline).local:
-            return cleanup.enter_context(private_folder(parent, prefix))
-    # Later runs do not sweep this folder away, since its job may outlive this process.
-    staging = storage.join(parent, prefix + uuid.uuid4().hex)
-    if not remote:
-        os.mkdir(staging)
-    cleanup.callback(storage.delete_folder, staging)
-    return staging
+    def _replace_files(self, parts: dict[str, str], waiting: dict[str, str], marker: bytes) -> None:
+        # Not under its own name, which would make the staging folder look like a result.
+        new, inside = {**parts, MARKER: self._in_staging("marker")}, storage.join(self.folder, "")
+        storage.write(new[MARKER], marker)
+        moves = {path: inside + name for name, path in new.items()}
+        with self._replacing(moves, self._check) as first:
+            old = set(_contents(self.folder)) - (set() if first else set(parts))
+            storage.delete([inside + name for name in old & {MARKER}])
+            storage.delete([inside + name for name in old - {MARKER}])
+            for name, path in new.items():
+                if name in waiting or not storage.exists(inside + name):
+                    storage.move(path, inside + name)
 
 
 def _flush(path: str) -> None:
@@ -286,9 +223,4 @@ def _contents(folder: str) -> list[str]:
     else:
         entries = os.scandir(folder) if os.path.isdir(folder) else ()
         names = [entry.name + "/" * entry.is_dir() for entry in entries]
-    return sorted(name for name in names if not name.startswith(_STAGING))
-
-
-def _write(path: str, content: bytes) -> None:
-    with storage.create(path) as file:
-        file.write(content)
+    return sorted(name for name in names if not name.startswith(STAGING))

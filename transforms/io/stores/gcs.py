@@ -10,11 +10,13 @@ from apache_beam.options.pipeline_options import GoogleCloudOptions
 from google.api_core.exceptions import Forbidden, GoogleAPIError, NotFound, Unauthorized
 from google.auth.exceptions import DefaultCredentialsError, GoogleAuthError
 from google.cloud.storage.exceptions import DataCorruption, InvalidResponse
+from google.cloud.storage.retry import DEFAULT_RETRY
 from requests import RequestException
 
-from .store import UPLOAD_CHUNK_BYTES, Store
+from .store import UPLOAD_CHUNK_BYTES, Entry, Store
 
 NO_CREDENTIALS = "no Google credentials were found: run `gcloud auth application-default login`"
+_DELETES_AT_ONCE = 100
 
 
 def has_credentials() -> bool:
@@ -32,22 +34,24 @@ class Bucket(Store):
     def __init__(self, name: str, options: Any) -> None:
         # A public bucket can be read with no credentials.
         self._signed_in = not options.view_as(GoogleCloudOptions).no_auth and has_credentials()
-        client = gcsio.create_storage_client(options, self._signed_in)
-        self._bucket, self._batches = client.bucket(name), gcsio.GcsIO(client, options)
+        self._bucket = gcsio.create_storage_client(options, self._signed_in).bucket(name)
 
-    def size(self, key: str) -> int | None:
+    def stat(self, key: str) -> Entry | None:
         blob = self._bucket.get_blob(key)
-        return blob and blob.size
+        return blob and _entry(blob)
 
-    def sizes(self, prefix: str) -> Iterator[tuple[str, int]]:
+    def listing(self, prefix: str, *, deep: bool) -> Iterator[Entry]:
+        blobs = self._bucket.list_blobs(prefix=prefix, delimiter=None if deep else "/")
         try:
-            yield from ((blob.name, blob.size) for blob in self._bucket.list_blobs(prefix=prefix))
+            yield from map(_entry, blobs)
         except NotFound as error:
             raise OSError("The specified bucket does not exist") from error
+        yield from (Entry(folder, True) for folder in blobs.prefixes)
 
-    def read(self, key: str, start: int, end: int) -> bytes:
+    def read(self, key: str, start: int, end: int) -> tuple[bytes, str | None]:
         blob = self._bucket.blob(key)
-        return blob.download_as_bytes(start=start, end=end - 1, raw_download=True, checksum=None)
+        data = blob.download_as_bytes(start=start, end=end - 1, raw_download=True, checksum=None)
+        return data, blob.generation and str(blob.generation)
 
     def write(self, key: str, stream: BinaryIO) -> None:
         with self._bucket.blob(key).open("wb", chunk_size=UPLOAD_CHUNK_BYTES) as upload:
@@ -55,18 +59,26 @@ class Bucket(Store):
 
     def move(self, source: str, target: str) -> None:
         old, new, token = self._bucket.blob(source), self._bucket.blob(target), None
-        while token := new.rewrite(old, token)[0]:
+        while token := new.rewrite(old, token, retry=DEFAULT_RETRY)[0]:
             pass
         self.delete([source])
 
     def delete(self, keys: list[str]) -> None:
-        urls = [f"gs://{self._bucket.name}/{key}" for key in keys]
-        for url, status in self._batches.delete_batch(urls):
-            if status:
-                raise OSError(f"deleting {url} gave HTTP status {status}")
+        for at in range(0, len(keys), _DELETES_AT_ONCE):
+            some = keys[at : at + _DELETES_AT_ONCE]
+            try:
+                with self._bucket.client.batch():
+                    self._bucket.delete_blobs(some)
+            except self.errors:  # Only single requests are retried.
+                self._bucket.delete_blobs(some, on_error=lambda _: None, retry=DEFAULT_RETRY)
 
     def explain(self, error: Any) -> str:
         if not self._signed_in and isinstance(error, GoogleAuthError | Unauthorized | Forbidden):
             return NO_CREDENTIALS
         details = getattr(error, "errors", None)
         return (details and details[0].get("message")) or str(error)
+
+
+def _entry(blob: Any) -> Entry:
+    compression = ".gz" if blob.content_encoding == "gzip" else None
+    return Entry(blob.name, False, blob.size, str(blob.generation), compression)

@@ -1,5 +1,6 @@
 """Files by path or URL. Whatever fails raises OSError, which `naming` words for the user."""
 
+import collections
 import contextlib
 import functools
 import importlib
@@ -8,7 +9,7 @@ import os
 import re
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
@@ -17,6 +18,7 @@ from apache_beam.options.pipeline_options import PipelineOptions
 
 from ...base.errors import BeamcountError, UsageError
 from .other_stores import BeamStore
+from .store import Entry as Entry
 from .store import RangeReader, Store
 
 
@@ -68,11 +70,12 @@ def naming(action: str, name: str, kind: type[BeamcountError] = BeamcountError) 
         raise kind(f"cannot {action} {name}: {error.strerror or error}") from error
 
 
-def open_file(path: str) -> BinaryIO:
+def open_file(path: str, version: str | None = None) -> BinaryIO:
+    """Reading a remote file fails once it is not of this version, or of the one that is opened."""
     if not is_remote(path):
         return open(path, "rb", io.DEFAULT_BUFFER_SIZE)  # Given, Python asks the system less.
     with _located(path) as (store, key):
-        return io.BufferedReader(RangeReader(store, key))
+        return io.BufferedReader(RangeReader(store, key, version))
 
 
 def create(path: str) -> contextlib.AbstractContextManager[BinaryIO]:
@@ -81,6 +84,11 @@ def create(path: str) -> contextlib.AbstractContextManager[BinaryIO]:
         return open(path, "wb")
     with _located(path) as (store, key):
         return store.create(key)
+
+
+def write(path: str, content: bytes) -> None:
+    with create(path) as file:
+        file.write(content)
 
 
 def read_whole(path: str) -> pa.Buffer:
@@ -95,15 +103,61 @@ def size(path: str) -> int:
     if not is_remote(path):
         return os.path.getsize(path)
     with _located(path) as (store, key):
-        return store.known_size(key)
+        return store.existing(key).size
 
 
 def exists(path: str) -> bool:
     """Whether this is a file."""
-    if not is_remote(path):
-        return os.path.isfile(path)
-    with _located(path) as (store, key):
-        return bool(key) and not key.endswith("/") and store.size(key) is not None
+    return bool(stat(path)) if is_remote(path) else os.path.isfile(path)
+
+
+def stat(url: str) -> Entry | None:
+    """A remote file. None for a folder, as for nothing."""
+    with _located(url) as (store, key):
+        entry = store.stat(key) if key and not key.endswith("/") else None
+    return entry and entry._replace(name=key.rpartition("/")[2])
+
+
+def entries(folder: str, start: str = "") -> list[Entry]:
+    """The files and folders right in a remote folder whose names have this start, in order."""
+    return sorted(_by_folder(_listing(folder, start, deep=False))[""].values())
+
+
+def subtree(root: str) -> Callable[[str, str], list[Entry]]:
+    """Like `entries`, for a walk of all that is below `root`: a bucket is listed only once."""
+    with _located(root) as (store, _):
+        if not store.flat:
+            return entries
+    folders = _by_folder(_listing(root, "", deep=True))
+
+    def listed(folder: str, start: str = "") -> list[Entry]:
+        found = folders[join(folder, "").removeprefix(join(root, ""))].values()
+        return sorted(entry for entry in found if entry.name.startswith(start))
+
+    return listed
+
+
+def _listing(folder: str, start: str, *, deep: bool) -> Iterator[Entry]:
+    """Each is named by its path from the folder."""
+    with _located(join(folder, "")) as (store, prefix):
+        for entry in store.listing(prefix + start, deep=deep):
+            name = entry.name.removeprefix(prefix)
+            if name == "/" and entry.is_folder:  # Keys with two slashes in a row.
+                yield from _listing(folder, name, deep=True)
+            elif entry.is_folder or not entry.name.endswith("/"):  # Or else a folder's placeholder.
+                yield entry._replace(name=name)
+
+
+def _by_folder(found: Iterable[Entry]) -> dict[str, dict[tuple[str, bool], Entry]]:
+    folders: dict[str, dict[tuple[str, bool], Entry]] = collections.defaultdict(dict)
+    for entry in found:
+        *parents, name = re.findall(r"(/*[^/]+)/?", entry.name)
+        folder = ""
+        for parent in parents:
+            folders[folder][parent, True] = Entry(parent, True)
+            folder += f"{parent}/"
+        folders[folder][name, entry.is_folder] = entry._replace(name=name)
+    return folders
 
 
 def files_below(folder: str, start: str = "") -> dict[str, int]:
@@ -112,12 +166,7 @@ def files_below(folder: str, start: str = "") -> dict[str, int]:
         paths = [join(parent, name) for parent, _, names in os.walk(folder) for name in names]
         names = {os.path.relpath(path, folder): path for path in paths}
         return {name: os.lstat(names[name]).st_size for name in names if name.startswith(start)}
-    with _located(join(folder, "")) as (store, prefix):
-        return {
-            key.removeprefix(prefix): size
-            for key, size in store.sizes(prefix + start)
-            if not key.endswith("/")  # A console's placeholder for a folder.
-        }
+    return {entry.name: entry.size for entry in _listing(folder, start, deep=True)}
 
 
 def move(source: str, target: str) -> None:

@@ -1,8 +1,8 @@
 """What we ask of remote storage, and files made from that.
 
-Beam's file systems fetch 16 MiB to read a byte, make a client for each file, take some paths for
-globs, and cannot reach HDFS from a URL. So S3, Cloud Storage and HDFS use the clients that Beam
-is built on, with Beam's options. Other schemes go through Beam's FileSystems.
+S3, Cloud Storage and HDFS use the clients that Beam is built on, with Beam's options. Beam's own
+file systems fetch 16 MiB to read a byte. They, fsspec, obstore and pyarrow.fs each take some keys
+for globs or for invalid, cannot list by the start of a name, or cannot tell versions apart.
 """
 
 import abc
@@ -12,7 +12,7 @@ import io
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from ...base.limits import MIB
 
@@ -21,21 +21,34 @@ _MIN_AHEAD_BYTES, _MAX_AHEAD_BYTES = MIB // 16, 16 * MIB
 _ATTEMPTS = 3
 
 
+class Entry(NamedTuple):
+    name: str
+    is_folder: bool
+    size: int = 0
+    version: str | None = None  # Another one each time the file is written.
+    compression: str | None = None  # A suffix such as ".gz", if the store says so and no name does.
+
+
 class Store(abc.ABC):
-    """One bucket or name node. A key is the rest of a URL, with no slash before it."""
+    """One bucket or name node. A key is the rest of a URL, with no slash before it.
+
+    Its client repeats a request after whatever the service calls a transient failure.
+    """
 
     errors: tuple[type[Exception], ...]  # What its client raises.
+    flat = True  # Whether one listing gives the files at every depth.
 
     @abc.abstractmethod
-    def size(self, key: str) -> int | None:
-        """None if there is no such file."""
+    def stat(self, key: str) -> Entry | None:
+        """Named by its key. None if there is no such file."""
 
     @abc.abstractmethod
-    def sizes(self, prefix: str) -> Iterator[tuple[str, int]]:
-        """Each key that starts so, with its size."""
+    def listing(self, prefix: str, *, deep: bool) -> Iterator[Entry]:
+        """Each key that starts so. Unless `deep`, a key that ends in / may stand for a folder."""
 
     @abc.abstractmethod
-    def read(self, key: str, start: int, end: int) -> bytes: ...
+    def read(self, key: str, start: int, end: int) -> tuple[bytes, str | None]:
+        """With the version that the bytes are of, if the answer says."""
 
     @abc.abstractmethod
     def write(self, key: str, stream: BinaryIO) -> None: ...
@@ -52,7 +65,7 @@ class Store(abc.ABC):
     def explain(self, error: Any) -> str: ...
 
     def delete_folder(self, key: str) -> None:
-        self.delete([below for below, _ in self.sizes(f"{key}/")])
+        self.delete([entry.name for entry in self.listing(f"{key}/", deep=True)])
 
     @contextlib.contextmanager
     def as_os_errors(self) -> Iterator[None]:
@@ -61,10 +74,10 @@ class Store(abc.ABC):
         except self.errors as error:
             raise OSError(self.explain(error).strip().partition("\n")[0]) from error
 
-    def known_size(self, key: str) -> int:
-        if (size := self.size(key)) is None:
+    def existing(self, key: str) -> Entry:
+        if not (entry := self.stat(key)):
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
-        return size
+        return entry
 
     @contextlib.contextmanager
     def create(self, key: str) -> Iterator[BinaryIO]:
@@ -85,8 +98,11 @@ class Store(abc.ABC):
 class RangeReader(io.RawIOBase):
     """Fetches ahead by an eighth of what has been read in a row, so a split wastes little."""
 
-    def __init__(self, store: Store, key: str) -> None:
-        self._store, self._key, self._size = store, key, store.known_size(key)
+    def __init__(self, store: Store, key: str, version: str | None) -> None:
+        entry = store.existing(key)
+        self._store, self._key, self._size = store, key, entry.size
+        self._version = version or entry.version
+        self._require_unchanged(entry.version)
         self._at = self._in_a_row = 0
         self._ahead = memoryview(b"")
 
@@ -120,9 +136,19 @@ class RangeReader(io.RawIOBase):
         return taken
 
     def _fetch(self, end: int) -> bytes:
-        # The clients retry a request, but not an answer that breaks off.
-        for _ in range(_ATTEMPTS - 1):
-            with contextlib.suppress(*self._store.errors):
-                return self._store.read(self._key, self._at, end)
         with self._store.as_os_errors():
-            return self._store.read(self._key, self._at, end)
+            # The clients retry a request, but not an answer that breaks off.
+            for _ in range(_ATTEMPTS - 1):
+                with contextlib.suppress(*self._store.errors):
+                    return self._read(end)
+            self._require_unchanged(None)  # A shorter file has no such range.
+            return self._read(end)
+
+    def _read(self, end: int) -> bytes:
+        data, version = self._store.read(self._key, self._at, end)
+        self._require_unchanged(version)
+        return data
+
+    def _require_unchanged(self, version: str | None) -> None:
+        if self._version and self._version != (version or self._store.existing(self._key).version):
+            raise OSError("it changed during the run")
