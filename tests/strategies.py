@@ -19,9 +19,12 @@ PIECES = [
     *["é", "e\u0301", "\u0301", "\u0323\u0307", "\u212b", "\u1100\u1161", "\u0958", "ß", "İ", "ΟΣ"],
     *["学生", "喜欢", "ภาษา", "किताब", "א", "👍", "\U0001f3fd", "\u200d", "🇫🇷", "\U0001d15e"],
     *[",", ",", ", ", ";", '"', '"', '""', "'", "\u2019", ".", ":", "-", "_", "3", "14", "#", "="],
+    *["\xad", "\u200b", "\u200e", "\u02bc", "ﬁ", "Ａ", "¨", "ｶﾞ", "ά", "й", "كَ", "ـ", "，", "،"],
+    *["l'", "Qu\u2019", ". ", ". The", "? ", "Mr. ", "。"],
 ]
 
-texts = st.lists(st.sampled_from(PIECES), min_size=20, max_size=150).map("".join) | st.text(
+pieced = st.lists(st.sampled_from(PIECES), min_size=20, max_size=150).map("".join)
+texts = pieced | st.text(
     st.characters(exclude_categories=["Cs", "Cn"], exclude_characters="\0"), max_size=40
 )
 files = st.lists(texts, min_size=1, max_size=3)
@@ -38,16 +41,14 @@ running = st.fixed_dictionaries(
 )
 cases = st.sampled_from(["keep", "lower", "fold"])
 scopes = st.sampled_from(["line", "paragraph", "document"])
+forms = st.fixed_dictionaries(
+    {}, optional={"normalize": st.just("nfkc"), "strip_accents": st.just(True)}
+)
+PATTERNS = ["[a-zé学#]+", "[a-z]+'?", "[ab ]*", "^[a-e]|b.?", "a(?P<key>[a-z]*)", "(?P<key>.) [ab]"]
 tokenizing = st.builds(
-    lambda how, case: how | {"case": case},
-    st.sampled_from(
-        [
-            {},
-            {"tokenizer": "unicode"},
-            {"pattern": "[a-zé学#]+"},
-            {"pattern": "[ab ]*"},
-            {"pattern": "^[a-e]|b.?"},
-        ]
-    ),
+    lambda how, form, case: how | form | {"case": case},
+    st.sampled_from([{}, {"tokenizer": "unicode"}, {"tokenizer": "unicode", "locale": "fr"}])
+    | st.sampled_from([{"pattern": pattern} for pattern in PATTERNS]),
+    forms,
     cases,
 )

@@ -10,7 +10,7 @@ from .settings.words import Casing
 
 
 class SplitChars(beam.PTransform):
-    """Takes lines and gives each code point after NFC, or each grapheme, as `str`."""
+    """Takes lines and gives each code point of the normal form, or each grapheme, as `str`."""
 
     def __init__(self, *, unit: Literal["chars", "graphemes"] = "chars", **options: object):
         if options.get("hadoop") or unit == "bytes":  # type: ignore[comparison-overlap]

@@ -1,11 +1,16 @@
 """What a word, a keyword or a character is."""
 
+from typing import Any
+
+from ..base.errors import UsageError
 from .common import Compatible, Language
-from .declaring import option
+from .declaring import Settings, option
+
+_SPELLING = ("case", "normalize", "strip_accents")
 
 
 class Casing(Compatible, Language):
-    """What is done to each token, of whatever kind."""
+    """Which spellings count as the same, for a token of any kind."""
 
     section = "words"
 
@@ -14,19 +19,55 @@ class Casing(Compatible, Language):
         default="keep",
         choices=("keep", "lower", "fold"),
     )
+    normalize: str = option(
+        "nfkc also undoes ligatures and wide letters", default="nfc", choices=("nfc", "nfkc")
+    )
+    strip_accents: bool = option(
+        "drop Latin and Greek accents, and Arabic and Hebrew vowel marks", default=False
+    )
+
+    def check(self) -> None:
+        if self.hadoop:
+            self.refuse(_SPELLING, "with `hadoop`, which changes no text")
+        # A job's settings have a scope too.
+        if not self._tokens_follow_locale and getattr(self, "scope", None) != "sentence":
+            self.refuse(["locale"], "without `case`, `tokenizer='unicode'` or `scope='sentence'`")
+
+    def given(self, *kinds: type[Settings]) -> dict[str, Any]:
+        """A locale that is only for sentences does not go to the step that makes tokens."""
+        given = super().given(*kinds)
+        if not self._tokens_follow_locale and any(issubclass(kind, Casing) for kind in kinds):
+            given.pop("locale", None)
+        return given
+
+    @property
+    def _tokens_follow_locale(self) -> bool:
+        return self.case != "keep"
 
 
 class Tokenizing(Casing):
     section = "words"
 
     tokenizer: str | None = option(
-        "split at white space (default), or at Unicode word boundaries",
+        "whitespace (default), unicode, or a model's: FILE.json or hf:NAME",
         default=None,
-        choices=("whitespace", "unicode"),
+        metavar="NAME",
     )
     pattern: str | None = option(
-        "the matches in each line are the words", default=None, metavar="REGEX"
+        "the matches, or their group (?<key>...), are the words", default=None, metavar="REGEX"
     )
+
+    def check(self) -> None:
+        if self.pattern is not None and self.tokenizer is not None:
+            raise UsageError("`pattern` and `tokenizer` each say what a word is: give one")
+        if self.hadoop and (self.pattern is not None or self.tokenizer not in (None, "whitespace")):
+            raise UsageError("`hadoop` has its own words: `pattern` and `tokenizer` do not apply")
+        if self.uses_model:
+            self.refuse(_SPELLING, "with a model's `tokenizer`, which has its own rules")
+
+    @property
+    def _tokens_follow_locale(self) -> bool:
+        return self.case != "keep" or self.tokenizer == "unicode"
 
     @property
     def uses_model(self) -> bool:

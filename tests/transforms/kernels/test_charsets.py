@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from beamcount.transforms.kernels.text.charsets import ASTRAL, CharacterSet, basic_plane
+from beamcount.transforms.kernels.text.charsets import ASTRAL, CharacterSet
 from beamcount.transforms.kernels.text.spans import split, view
 
-EVERY = [*basic_plane(bool), *map(chr, range(ASTRAL, 0x110000, 0xFFF))]
+EVERY = [*map(chr, [*range(0xD800), *range(0xE000, ASTRAL), *range(ASTRAL, 0x110000, 0xFFF)])]
 BY_FIRST_BYTE = [list(same) for _, same in itertools.groupby(EVERY, lambda c: c.encode()[0])]
 EDGES = [character for same in BY_FIRST_BYTE for character in (same[0], same[-1])]
 

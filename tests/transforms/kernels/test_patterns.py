@@ -6,22 +6,32 @@ from beamcount.transforms.kernels.text.units import ListedText
 from beamcount.transforms.kernels.tokenizers.patterns import (
     _INSIDE_A_PIECE,
     _LinePattern,
-    _PiecePattern,
+    pattern_splitter,
 )
 from tests.strategies import PIECES
 
-TEXT = ListedText([" ".join(PIECES), "".join(PIECES), "a b\ta.b"])
+TEXT = ListedText([" ".join(PIECES), "".join(PIECES), "a b\ta.b =\u0338"])
 
 
 @pytest.mark.parametrize(
-    "pattern", [r"\w+", r"(?i)\b[a-é']+\b", r"#\pL+|\d{1,3}(?:\.\d+)?", r"[\p{Lu}\-]*", "[!-~]+"]
+    "pattern",
+    [
+        r"\w+",
+        r"(?i)\b[a-é']+\b",
+        r"#\pL+|\d{1,3}(?:\.\d+)?",
+        r"[\p{Lu}\-]*",
+        "[!-~]+",
+        r"[A-Za-z]+",
+        r"\S+",
+        r"[^\s,]+",
+        "[é≠]+",
+        r"\b(?<key>\w)\w*",
+    ],
 )
 def test_a_search_of_the_pieces_finds_what_one_of_the_lines_does(pattern):
-    assert _INSIDE_A_PIECE.fullmatch(pattern)
-    by_piece, by_line = (
-        list(PendingKeys(TEXT, Recipe(kind(pattern=pattern))))
-        for kind in (_PiecePattern, _LinePattern)
-    )
+    splitters = pattern_splitter(pattern), _LinePattern(pattern=pattern)
+    assert [splitter.has_spaces for splitter in splitters] == [False, True]
+    by_piece, by_line = (list(PendingKeys(TEXT, Recipe(splitter))) for splitter in splitters)
     assert by_piece == by_line != []
 
 

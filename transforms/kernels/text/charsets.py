@@ -1,7 +1,7 @@
 """Sets of characters, and where their members are in UTF-8 text."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..compiler.jit import Bytes, Ints, OutIds, OutInts, helper, kernel
 from ..compiler.machine import between64, byte_set, count_ones, load8, trailing_zeros
+from . import icu
 from .spans import Spans
 
 ASTRAL = 0x10000
@@ -31,6 +32,15 @@ class CharacterSet:
         flags[[ord(member) for member in members]] = 1
         flags[ASTRAL] = astral
         return cls(flags)
+
+    @staticmethod
+    @functools.cache
+    def matching(pattern: str) -> "CharacterSet":
+        """One of ICU's sets, such as `[:L:]`. One astral member stands for all that are astral."""
+        flags = np.zeros(ASTRAL + 1, np.uint8)
+        for run in icu.ranges(pattern):
+            flags[min(run.start, ASTRAL) : run.stop] = 1
+        return CharacterSet(flags)
 
     def __or__(self, other: "CharacterSet") -> "CharacterSet":
         return CharacterSet(self.flags | other.flags)
@@ -82,11 +92,6 @@ def _runs(flags: NDArray[Any]) -> list[list[int]]:
 
 
 NOTHING, ASTRAL_PLANES = CharacterSet.of(), CharacterSet.of(astral=True)
-
-
-def basic_plane(test: Callable[[str], object]) -> Iterable[str]:
-    """The characters below `ASTRAL` that pass a test."""
-    return filter(test, map(chr, [*range(0xD800), *range(0xE000, ASTRAL)]))
 
 
 @helper

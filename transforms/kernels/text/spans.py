@@ -125,7 +125,7 @@ class Spans(NamedTuple):
         return buffers(self.strings(ending))[0].tobytes()
 
 
-def split(block: bytes, separators: bytes, *, line_feeds: bool = False) -> Spans:
+def split(block: bytes | Bytes, separators: bytes, *, line_feeds: bool = False) -> Spans:
     """The stretches between separators. With `line_feeds`, each LF is a span of its own too."""
     data = view(block)
     most = (1 + line_feeds) * count_bytes(block, separators + b"\n") + _SPARES

@@ -2,14 +2,14 @@
 
 import functools
 import re
-import unicodedata
 from collections.abc import Callable
 
 import numpy as np
 
 from ..compiler.jit import Bytes, Ids, OutBytes, OutInts, kernel
 from ..compiler.machine import between64, count_ones, signed
-from .charsets import CharacterSet, basic_plane, width
+from . import icu
+from .charsets import CharacterSet, width
 from .spans import CR, LF, Spans, count_bytes, split, view
 
 # Unicode's White_Space. Python's `str.split` also takes U+001C to U+001F, which are not.
@@ -18,68 +18,65 @@ WIDE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
 
-_LITHUANIAN_ACCENTED = str.maketrans(
-    {"Ì": "i\u0307\u0300", "Í": "i\u0307\u0301", "Ĩ": "i\u0307\u0303"}
-)
+# ICU sorts marks by insertion. From this many in a row, it gets them sorted already.
+_MANY_MARKS = 64
 
 
-@functools.cache
-def unstable() -> CharacterSet:
-    """Characters that NFC may change, move, or join to the one before."""
-    composed = list(basic_plane(unicodedata.decomposition))
-    pairs = [unicodedata.decomposition(character).split() for character in composed]
-    members = [
-        *basic_plane(unicodedata.combining),
-        *(character for character in composed if not unicodedata.is_normalized("NFC", character)),
-        *(chr(int(pair[1], 16)) for pair in pairs if len(pair) == 2 and pair[0][0] != "<"),
-        *map(chr, range(0x1161, 0x11C3)),  # Hangul vowels and finals compose by formula.
-    ]
-    return CharacterSet.of(members, astral=True)
+def unstable(form: str = "nfc") -> CharacterSet:
+    """Characters that a normal form may change, move, or join to the one before."""
+    return CharacterSet.matching(f"[[:^{form}_QC=Yes:][:^ccc=0:]]")
 
 
-@functools.cache
-def untidy() -> CharacterSet:
-    """Characters that `compose` or `replace_wide_spaces` may change."""
-    return unstable() | _wide_spaces()
-
-
-def compose(text: bytes) -> bytes:
-    """Puts text in NFC, and looks at only the few stretches that can change."""
+def compose(text: bytes, form: str = "nfc") -> bytes:
+    """Puts text in NFC or NFKC, and looks at only the few stretches that can change."""
     if text.isascii():
         return text
     data = view(text)
-    places = unstable().places(data)
+    places = unstable(form).places(data)
     starts, ends = np.empty((2, len(places)), np.int64)
     found = _stretches(data, places, starts, ends)
-    return _rewrite(text, Spans(data, starts[:found], ends[:found]), _composed)
+    if not found:
+        return text
+    stretches = Spans(data, starts[:found], ends[:found])
+
+    def composed(lines: bytes) -> bytes:
+        letters = lines.decode()
+        if stretches.lengths.max() >= 2 * _MANY_MARKS:
+            letters = _with_marks_in_order(letters, form)
+        return icu.normalize(letters, form).encode()
+
+    return rewrite(text, stretches, composed)
 
 
-def _composed(text: bytes) -> bytes:
-    return unicodedata.normalize("NFC", text.decode()).encode()
+def _with_marks_in_order(text: str, form: str) -> str:
+    marks, parts, classes = _marks(form)
+
+    def in_order(run: re.Match[str]) -> str:
+        return "".join(sorted(run[0].translate(parts), key=classes.__getitem__))
+
+    return marks.sub(in_order, text)
 
 
-def change_case(text: bytes, case: str, locale: str | None) -> bytes:
+@functools.cache
+def _marks(form: str) -> tuple[re.Pattern[str], dict[int, str], dict[str, int]]:
+    """A long run of marks, what each mark is made of, and the combining class of each part."""
+    marks = r"[[:^lccc=0:]\uff9e\uff9f]" if form == "nfkc" else "[:^lccc=0:]"
+    parts = {ord(mark): icu.normalize(mark, f"{form[:-1]}d") for mark in icu.characters(marks)}
+    classes = {part: icu.combining_class(part) for part in "".join(parts.values())}
+    return re.compile(f"{icu.regex_class(marks)}{{{_MANY_MARKS},}}"), parts, classes
+
+
+def change_case(text: bytes, case: str, language: str | None) -> bytes:
     """Lowers or folds text that is in NFC, and keeps it so. Skips the lines that cannot change."""
     if case == "keep":
         return text
     lines = split(text, b"\r")
-    change = functools.partial(_in_case, case=case, locale=locale)
-    return _rewrite(text, lines.select(cased().holding(lines)), change)
+    lines = lines.select(cased().holding(lines))
+    return rewrite(text, lines, lambda letters: compose(icu.in_case(letters, case, language)))
 
 
-def _in_case(text: bytes, case: str, locale: str | None) -> bytes:
-    language = re.split("[-_]", locale or "")[0].lower()
-    letters = text.decode()
-    if language in ("tr", "az"):
-        letters = letters.replace("İ", "i").replace("I", "ı")
-    if language == "lt" and case == "lower":  # An i keeps its dot under an accent.
-        letters = re.sub("(?<=[IJĮ])(?=[\u0300-\u0314])", "\u0307", letters)
-        letters = letters.translate(_LITHUANIAN_ACCENTED)
-    return compose((letters.lower() if case == "lower" else letters.casefold()).encode())
-
-
-def _rewrite(text: bytes, stretches: Spans, change: Callable[[bytes], bytes]) -> bytes:
-    """Changes these stretches of the text, which hold no LF, in one call."""
+def rewrite(text: bytes, stretches: Spans, change: Callable[[bytes], bytes]) -> bytes:
+    """Changes these stretches of the text, in one call. None may hold LF, or be or become empty."""
     before = stretches.joined(b"\n")
     after = change(before)
     if after == before:
@@ -91,22 +88,20 @@ def _rewrite(text: bytes, stretches: Spans, change: Callable[[bytes], bytes]) ->
     return Spans(view(text + after), *edges).joined()
 
 
-@functools.cache
 def cased() -> CharacterSet:
     """Characters that `change_case` may change."""
-    changed = basic_plane(lambda letter: not letter == letter.lower() == letter.casefold())
-    return CharacterSet.of(changed, astral=True)
+    return CharacterSet.matching(r"[[:CWL:][:CWCF:][[:CWCM:]&[:dt=canonical:]]]")
 
 
 def replace_wide_spaces(text: bytes, replacement: bytes) -> bytes:
     """Puts the byte `replacement` in place of each of their bytes."""
     data = view(text).copy()
-    _overwrite(data, _wide_spaces().places(data), ord(replacement))
+    _overwrite(data, wide_spaces().places(data), ord(replacement))
     return data.tobytes()
 
 
 @functools.cache
-def _wide_spaces() -> CharacterSet:
+def wide_spaces() -> CharacterSet:
     return CharacterSet.of(WIDE_SPACES)
 
 

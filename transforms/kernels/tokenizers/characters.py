@@ -1,7 +1,6 @@
-"""Characters: code points after NFC, or graphemes."""
+"""Characters: code points of the normal form, or graphemes."""
 
 import functools
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -18,33 +17,43 @@ from ..text.charsets import (
     ASTRAL_PLANES,
     NOTHING,
     CharacterSet,
-    basic_plane,
     in_set,
     point_at,
     width,
 )
 from ..text.spans import CR, LF, Spans, split, view
-from ..text.unicode import compose, count_code_points, count_line_ends, unstable
+from ..text.substitution import TATWEEL
+from ..text.unicode import count_code_points, count_line_ends, unstable
 from ..text.units import Text
 from .splitter import Refiner, Splitter
 
 
 @dataclass(frozen=True, kw_only=True)
 class Characters(Splitter):
+    kind = "chars"
+
     unit: str = "chars"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_choice("unit", self.unit, ("chars", "graphemes"))
 
+    @property
+    def has_spaces(self) -> bool:
+        return True
+
+    def blocks(self, text: Text) -> Iterator[bytes]:
+        """In the normal form."""
+        return map(self._normalized, cut_between_characters(text, self.normalize))
+
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
-        return (self._pieces(block, unit_ends) for block in composed_blocks(text))
+        return (self._pieces(block, unit_ends) for block in self.blocks(text))
 
     def gather(self, text: Text) -> Iterator[tuple[Spans, Ints | None]]:
         """Most lines need no pieces: their characters are counted by code point."""
         awkward = self._joiners() | ASTRAL_PLANES
         by_byte, by_point = np.zeros(256, np.int64), np.zeros(ASTRAL + 1, np.int64)
-        for block in composed_blocks(text):
+        for block in self.blocks(text):
             lines = split(block, b"\r")
             to_cut = lines.select(awkward.holding(lines)).joined(b"\n")
             _count_points(view(block), 1, by_byte, by_point)
@@ -72,11 +81,12 @@ class Characters(Splitter):
 
 
 def composed_blocks(text: Text) -> Iterator[bytes]:
-    return map(compose, cut_between_characters(text))
+    return Characters().blocks(text)
 
 
-def cut_between_characters(text: Text) -> Iterator[bytes]:
-    return recut(text.blocks(), _last_safe_cut, text.limit("a character", MAX_TOKEN_BYTES))
+def cut_between_characters(text: Text, form: str = "nfc") -> Iterator[bytes]:
+    last_cut = functools.partial(_last_safe_cut, form)
+    return recut(text.blocks(), last_cut, text.limit("a character", MAX_TOKEN_BYTES))
 
 
 def count_characters(block: bytes) -> int:
@@ -87,21 +97,30 @@ def _graphemes(pieces: bytes) -> bytes:
     return icu.segments(pieces, icu.GRAPHEMES).joined(b"\r")
 
 
-@functools.cache
 def _grapheme_parts() -> CharacterSet:
-    """Characters that ICU does not leave standing alone, between a letter and their own double."""
-    characters = [*basic_plane(lambda character: character not in "a\n")]
-    text = "".join(f"a{c}{c}" for c in characters).encode()
-    alone = Counter(icu.segments(text, icu.GRAPHEMES).strings().to_pylist())
-    return CharacterSet.of((c for c in characters if alone[c] != 2), astral=True)
+    """Characters that may share a grapheme with a neighbour, whatever that is."""
+    kinds = ("Extend", "SpacingMark", "ZWJ", "Prepend", "L", "V", "T", "Regional_Indicator")
+    return CharacterSet.matching(f"[{''.join(f'[:GCB={kind}:]' for kind in kinds)}]")
 
 
-def _last_safe_cut(block: bytes) -> int:
-    """The last place that neither NFC nor a grapheme reaches across."""
-    text, joins = block.decode(), unstable() | _grapheme_parts()
-    for at in range(len(text) - 1, 0, -1):
-        if not any(character in joins for character in text[at - 1 : at + 1]):
-            return len(block) - len(text[at:].encode())
+def _last_safe_cut(form: str, block: bytes) -> int:
+    """The last place that neither the normal form nor a grapheme reaches across."""
+    joins = unstable(form) | _grapheme_parts() | CharacterSet.of(TATWEEL)
+    return _last_between_others(view(block), joins.flags)
+
+
+@kernel
+def _last_between_others(data: Bytes, members: Bytes) -> int:
+    """The last place between two characters that are not members, or 0."""
+    later = 0
+    for at in range(len(data) - 1, -1, -1):
+        if data[at] & 0xC0 != 0x80:
+            if in_set(data, at, members):
+                later = 0
+            elif later:
+                return later
+            else:
+                later = at
     return 0
 
 

@@ -11,17 +11,19 @@ import numpy as np
 from ...base.errors import BeamcountError, UsageError
 from ...base.limits import MAX_TOKEN_BYTES, MAX_WRAPPED_CELL_BYTES
 from ..compiler.jit import Bytes, OutBytes, OutInts, helper, kernel
-from ..compiler.machine import append_bytes, byte_set, match64, trailing_zeros
+from ..compiler.machine import append_bytes, byte_set, load8, match64, trailing_zeros
 from ..text.blocks import take_whole
 from ..text.cells import NOT_QUOTED, QUOTE, SPACE, UNFINISHED, cell_end, closing_quote, skip_spaces
 from ..text.charsets import CharacterSet
 from ..text.spans import CR, LF, Spans, count_bytes, view
-from ..text.unicode import compose, replace_wide_spaces, untidy
+from ..text.unicode import replace_wide_spaces, wide_spaces
 from ..text.units import Text
 from .splitter import Refiner, Splitter
 
 _SPACES, _OTHER_SPACES = byte_set(b" "), byte_set(b"\t\v\f")
 _SNIFFED_BYTES, _SNIFFED_LINES = 2**16, 200
+_OTHER_COMMAS = "\uff0c\u3001\u060c"  # Chinese, Japanese and Arabic.
+_BOM = int.from_bytes("\ufeff".encode(), "little")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +36,8 @@ class Keywords(Splitter):
         super().__post_init__()
         if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]+', self.delimiter):
             raise UsageError("`delimiter` cannot be empty, a double quote or a line end")
+        if self.hadoop and self.delimiter == ",":
+            object.__setattr__(self, "delimiter", None)
 
     @property
     def has_spaces(self) -> bool:
@@ -58,17 +62,16 @@ class Keywords(Splitter):
 
     def rough_characters(self) -> CharacterSet:
         rough = super().rough_characters()
-        return rough if self.hadoop else rough | untidy()
+        return rough if self.hadoop else rough | self._untidy() | wide_spaces()
 
     def refiner(self) -> Refiner:
         change_case = super().refiner()
 
         def refine(pieces: bytes) -> bytes:
-            pieces = compose(pieces)
-            if (spaced := replace_wide_spaces(pieces, b" ")) != pieces:
-                pieces = re.sub(rb"  +", b" ", spaced).replace(b" \n", b"\n").replace(b"\n ", b"\n")
-                pieces = pieces.removeprefix(b" ")
-            return change_case(pieces)
+            tidy = replace_wide_spaces(self._tidied(pieces), b" ")
+            if tidy != pieces:
+                tidy = re.sub(rb"  +", b" ", tidy).replace(b" \n", b"\n").replace(b"\n ", b"\n")
+            return change_case(tidy.removeprefix(b" "))
 
         return refine
 
@@ -76,25 +79,48 @@ class Keywords(Splitter):
         self, wrap_limit: int, unit_ends: bool, block: bytes, last: bool
     ) -> tuple[Spans, int]:
         """The whole fields of a block, and where they end."""
+        plain = view(block) if self.delimiter or self.hadoop else _with_plain_commas(block)
         data, delimiter = view(block), view((self.delimiter or ",").encode())
-        most = 2 * count_bytes(block, b"\r\n" + delimiter[:1].tobytes()) + 1
+        most = 2 * count_bytes(plain, b"\r\n" + delimiter[:1].tobytes()) + 1
         starts, ends = np.empty((2, most), np.int64)
         if self.hadoop:
             found, done = _split_as_java(data, delimiter, unit_ends, starts, ends)
         else:
-            text, data = data, np.empty(len(data) + 1, np.uint8)
-            found, done = _split(text, delimiter, wrap_limit, last, unit_ends, data, starts, ends)
+            written, data = data, np.empty(len(data) + 1, np.uint8)
+            rules = delimiter, wrap_limit, last, unit_ends
+            found, done = _split(plain, written, *rules, data, starts, ends)
         return Spans(data, starts[:found], ends[:found]), done
+
+
+def _with_plain_commas(block: bytes) -> Bytes:
+    """Each of the other commas becomes spaces and a comma, so that nothing moves."""
+    data = view(block)
+    if not block.isascii() and len(places := _other_commas().places(data)):
+        data = data.copy()
+        ends = places + 1 + (data[places] >= 0xE0)
+        data[places] = data[places + 1] = SPACE
+        data[ends] = ord(",")
+    return data
+
+
+@functools.cache
+def _other_commas() -> CharacterSet:
+    return CharacterSet.of(_OTHER_COMMAS)
 
 
 def _refuse_other_delimiters(name: str, block: bytes) -> None:
     """A file saved with semicolons or tabs would give each row as one keyword, with no error."""
-    lines = block[:_SNIFFED_BYTES].split(b"\n", _SNIFFED_LINES)[:_SNIFFED_LINES]
+    lines = (
+        _with_plain_commas(block)[:_SNIFFED_BYTES]
+        .tobytes()
+        .split(b"\n", _SNIFFED_LINES)[:_SNIFFED_LINES]
+    )
     lines = [re.sub(rb'"[^"]*"', b"x", line) for line in lines if line.strip()]
     commas = sum(b"," in line for line in lines)
     semicolons = sum(bool(re.search(rb";\s*\S|^sep=;", line)) for line in lines)
     tabs = sum(bool(re.search(rb"\S\t+\S", line)) for line in lines)
-    if semicolons > commas and 4 * semicolons >= len(lines):
+    lists = sum(b"; " in line for line in lines)  # As in "Roe, Ann; Poe, Bo".
+    if (semicolons > commas and 4 * semicolons >= len(lines)) or 2 * lists >= len(lines) > 0:
         found, option = "semicolons", ";"
     elif tabs > max(commas, 1) and 2 * tabs >= len(lines):
         found, option = "tabs", "tab"
@@ -119,6 +145,7 @@ def _tidy_length(data: Bytes, start: int, end: int) -> int:
 @kernel
 def _split(
     data: Bytes,
+    written: Bytes,
     delimiter: Bytes,
     wrap_limit: int,
     last: bool,
@@ -127,10 +154,15 @@ def _split(
     starts: OutInts,
     ends: OutInts,
 ) -> tuple[int, int]:
-    """Copies each field unquoted and trimmed, with single spaces inside."""
+    """Copies each field unquoted and trimmed, with single spaces inside.
+
+    Fields are found in `data`, and quoted ones are copied from `written`, which keeps their commas.
+    """
     found = size = done = 0
     while True:
         start = skip_spaces(data, done, delimiter)
+        while load8(data, start) & 0xFFFFFF == _BOM:  # Where two files were joined.
+            start = skip_spaces(data, start + 3, delimiter)
         closing = NOT_QUOTED
         if start < len(data) and data[start] == QUOTE:
             closing = closing_quote(data, start, delimiter, wrap_limit)
@@ -138,7 +170,7 @@ def _split(
         if end == len(data) or (closing == UNFINISHED and not last):
             return found, done
 
-        cell = data[start + 1 : closing] if closing >= 0 else data[start:end]
+        cell = written[start + 1 : closing] if closing >= 0 else data[start:end]
         starts[found] = size
         after_space, after_quote = True, False
         tidy = _tidy_length(data, start, end) if closing < 0 and data[start] != SPACE else 0

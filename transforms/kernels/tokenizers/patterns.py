@@ -1,5 +1,6 @@
-"""Words as a pattern's matches. Polars brings Rust's engine: Unicode classes, no backtracking."""
+"""Words as a pattern's matches, in the syntax of Rust's engine."""
 
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,51 +10,60 @@ import numpy as np
 
 from ...base.errors import UsageError
 from ...base.limits import MAX_RECORD_BYTES
+from ..compiler.jit import Bytes, OutBytes, kernel
 from ..text.blocks import after_last, recut
 from ..text.charsets import CharacterSet
-from ..text.spans import LF, Spans, Strings, one_string, split, view
-from ..text.unicode import ASCII_SPACES, compose
+from ..text.spans import LF, Spans, one_string, split, view
+from ..text.unicode import ASCII_SPACES
 from ..text.units import Text
-from .splitter import Refiner, Splitter, cut_at_spaces
+from . import regex
+from .splitter import Refiner, Splitter, blocks_between_spaces, cut_at_spaces
+from .words import SpacedWords
 
 # Patterns that plainly can match no ASCII space and no line's edge.
 _INSIDE_A_PIECE = re.compile(
-    r"""(?: \(\?[:i]                             # a plain group, or case-blind matching
+    r"""(?: \(\?(?:[:i]|P?<\w+>)                 # a plain or named group, or case-blind matching
           | \\(?:[wdb]|[!-/:-@\[-`{-~])          # \w, \d, \b and escaped punctuation
           | \\p(?:[LMNP]|\{[LMNP][a-z]?\})       # letters, marks, numbers, punctuation
           | (?!\(\?|\[:|(?<=\(\?i)[^:)]) [^\0- .^$\\]
         )+""",
     re.VERBOSE,
 )
+# One class and a plus, such as [A-Za-z]+.
+_RUN = re.compile(r"(?:\(\?i\))?(?:\[(?:[^\[\]\\]|\\.)+\]|\\[wdS]|\\p(?:\w|\{\w+\}))\+")
+
+_SPACE = ord(" ")
 
 
-def pattern_splitter(pattern: str, case: str, locale: str | None) -> Splitter:
+def pattern_splitter(pattern: str, **spelling: Any) -> Splitter:
+    if not pattern:
+        raise UsageError("`pattern` is empty")
+    regex.has_key(pattern)  # Which refuses one that is not valid.
+    if _RUN.fullmatch(pattern) and not _kept_bytes(pattern)[view(ASCII_SPACES)].any():
+        return _RunPattern(pattern=pattern, **spelling)
     kind = _PiecePattern if _INSIDE_A_PIECE.fullmatch(pattern) else _LinePattern
-    return kind(pattern=pattern, case=case, locale=locale)
-
-
-def _matches(lines: Strings, pattern: str) -> Any:
-    import polars as pl  # Only here, since it takes a tenth of a second.
-
-    found = pl.Series(lines).str.extract_all(pattern)
-    return found.to_arrow(compat_level=pl.CompatLevel.oldest())
+    return kind(pattern=pattern, **spelling)
 
 
 @dataclass(frozen=True, kw_only=True)
 class _LinePattern(Splitter):
     pattern: str
 
-    def __post_init__(self) -> None:
-        import polars as pl
+    @property
+    def entries_are_keys(self) -> bool:
+        return regex.has_key(self.pattern)
 
-        super().__post_init__()
-        if not self.pattern:
-            raise UsageError("`pattern` is empty")
-        try:
-            _matches(one_string(b""), self.pattern)
-        except pl.exceptions.PolarsError as error:
-            why = str(error).rpartition("error: ")[2].splitlines()[0]
-            raise UsageError(f"`pattern` {self.pattern} is not valid: {why}") from None
+    @property
+    def has_spaces(self) -> bool:
+        return True
+
+    def for_entries(self) -> Splitter:
+        if not self.entries_are_keys:
+            return self
+        spelling = {name: value for name, value in vars(self).items() if name != "pattern"}
+        if self.has_spaces:
+            return _LinePattern(pattern=r"\S(?:.*\S)?", **spelling)
+        return SpacedWords(**spelling)
 
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         limit = text.limit("a line", MAX_RECORD_BYTES)
@@ -61,12 +71,11 @@ class _LinePattern(Splitter):
             yield self._search(block, unit_ends)
 
     def _search(self, block: bytes, unit_ends: bool) -> Spans:
-        lines = split(compose(block), b"\r", line_feeds=True)
+        lines = split(self._tidied(block), b"\r", line_feeds=True)
         is_feed = lines.data[lines.starts] == LF
-        found = _matches(lines.select(~is_feed).strings(), self.pattern)
-        matches = Spans.of(found.flatten())
+        matches, firsts = regex.matches(lines.select(~is_feed), self.pattern)
         if unit_ends:
-            places, feed = found.offsets.to_numpy()[np.cumsum(~is_feed)[is_feed]], len(matches.data)
+            places, feed = firsts[np.cumsum(~is_feed)[is_feed]], len(matches.data)
             scattered = Spans(
                 np.append(matches.data, view(b"\n")),
                 np.insert(matches.starts, places, feed),
@@ -79,6 +88,10 @@ class _LinePattern(Splitter):
 class _PiecePattern(_LinePattern):
     """Searches each distinct piece once, which finds the same matches in far less text."""
 
+    @property
+    def has_spaces(self) -> bool:
+        return False
+
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         return cut_at_spaces(text, ASCII_SPACES, unit_ends)
 
@@ -87,9 +100,38 @@ class _PiecePattern(_LinePattern):
 
     def refiner(self) -> Refiner:
         change_case = super().refiner()
-        return lambda pieces: change_case(self._tokens(pieces))
+        return lambda pieces: change_case(self._search(pieces, unit_ends=True).joined(b"\r"))
 
-    def _tokens(self, pieces: bytes) -> bytes:
-        """Line feeds match too, so one search does for all the pieces."""
-        found = _matches(one_string(compose(pieces)), f"\n|(?:{self.pattern})")
-        return Spans.of(found.flatten()).joined(b"\r")
+
+class _RunPattern(_PiecePattern):
+    """Cuts at each ASCII character outside the class, so a piece that is all ASCII is a match."""
+
+    def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
+        for block in blocks_between_spaces(text, ASCII_SPACES):
+            spaced = np.empty(len(block), np.uint8)
+            _blank_others(view(block), _kept_bytes(self.pattern), spaced)
+            yield split(spaced, b" ", line_feeds=unit_ends)
+
+    def rough_characters(self) -> CharacterSet:
+        return Splitter.rough_characters(self) | CharacterSet.matching("[:^ASCII:]")
+
+
+@functools.cache
+def _kept_bytes(pattern: str) -> Bytes:
+    """1 for the ASCII in a pattern's class, for LF, and for all that is not ASCII."""
+    kept = np.ones(256, np.uint8)
+    kept[:0x80] = 0
+    found, _ = regex.matches(Spans.of(one_string(bytes(range(0x80)))), pattern)
+    kept[view(found.joined() + b"\n")] = 1
+    return kept
+
+
+@kernel
+def _blank_others(data: Bytes, kept: Bytes, spaced: OutBytes) -> None:
+    """One that comes before a wider character stays too, since the two may compose."""
+    following = 0
+    for at in range(len(data) - 1, -1, -1):
+        byte = data[np.uint64(at)]
+        stays = kept[byte] | (following >> 7) & (byte > _SPACE)
+        spaced[np.uint64(at)] = _SPACE ^ (byte ^ _SPACE) & -stays
+        following = byte

@@ -4,39 +4,37 @@ ICU is slow beside a kernel, so it sees shapes, not pieces. To the boundary rule
 letters is the same as one letter, and likewise digits: `"Who's` and `"it'll` are both `"a'a`.
 """
 
-import functools
-
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..compiler.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
 from ..table.interner import Interner
 from ..text import icu
-from ..text.charsets import ASTRAL_PLANES, CharacterSet, basic_plane, in_set, width
-from ..text.spans import CR, LF, GrowingArray, Spans, Strings, buffers, split, view
+from ..text.charsets import ASTRAL_PLANES, CharacterSet, in_set, width
+from ..text.spans import CR, LF, GrowingArray, Spans, buffers, split, view
 
 # What becomes of the text that a byte of a shape stands for.
 _DROP, _KEEP, _START_WORD = 0, 1, 2
 
-_LETTER, _DIGIT = ord("a"), ord("0")
+_LETTER, _DIGIT, _UNDERSCORE, _APOSTROPHE = b"a0_'"
+
+_LETTERS_AND_DIGITS = "[[:L:][:N:]]"
 
 
-@functools.cache
 def plain_letters() -> CharacterSet:
     """Latin, Greek and Cyrillic letters. All are of the word-break class ALetter."""
-    letters = filter(str.isalpha, map(chr, [*range(0x530), *range(0x1E00, 0x2000)]))
-    return CharacterSet.of(letters)
+    return CharacterSet.matching(r"[[:L:]&[a-zA-Z\u0080-\u052f\u1e00-\u1fff]-[\u02bc]]")
 
 
 class Segmenter:
-    def __init__(self, locale: str | None) -> None:
-        self._locale = locale
+    def __init__(self, *, apostrophes: bool = False) -> None:
+        """With `apostrophes`, one that comes right after a word is kept, as a word of its own."""
+        self._apostrophes = apostrophes
         self._shapes = Interner()  # Each with the place of its first byte's fate.
         self._fates = GrowingArray(np.uint8)
 
     def words(self, pieces: bytes) -> bytes:
-        """Keeps the segments that have a letter or digit, and puts CR before each."""
+        """The segments that have a letter or digit, less outer underscores, each after a CR."""
         data = view(pieces)
         shaped, sources = np.empty(len(data), np.uint8), np.empty(len(data) + 1, np.int64)
         size = _shape(data, plain_letters().flags, shaped, sources)
@@ -52,39 +50,40 @@ class Segmenter:
         if not len(ids):
             return
         text, starts = buffers(self._shapes.spans(ids).strings(ending=b"\n"))
-        segments = icu.segments(text.tobytes(), icu.WORDS, self._locale)
+        segments = icu.segments(text.tobytes(), icu.WORDS)
         fates = np.empty(len(text), np.uint8)
-        _write_fates(segments.lengths, _are_words(segments), fates)
+        _write_fates(text, segments.lengths, _are_words(segments), self._apostrophes, fates)
         self._shapes.cells()[ids] = self._fates.extend(fates) + starts[:-1]
 
 
 def _are_words(segments: Spans) -> Bytes:
     """1 for each segment that has a letter or digit."""
     are_words = np.zeros(segments.size, np.uint8)
-    are_words[_letters_and_digits().holding(segments)] = 1
+    are_words[CharacterSet.matching(_LETTERS_AND_DIGITS).holding(segments)] = 1
     if len(astral := ASTRAL_PLANES.holding(segments)):
-        are_words[astral] = _has_letter_or_digit(segments.select(astral).strings())
+        wanted = icu.regex_class(_LETTERS_AND_DIGITS)
+        are_words[astral] = pc.match_substring_regex(segments.select(astral).strings(), wanted)
     return are_words
 
 
-@functools.cache
-def _letters_and_digits() -> CharacterSet:
-    characters = pa.array(list(basic_plane(bool)), pa.large_string())
-    return CharacterSet.of(characters.filter(_has_letter_or_digit(characters)).to_pylist())
-
-
-def _has_letter_or_digit(strings: Strings) -> pa.BooleanArray:
-    return pc.match_substring_regex(strings, r"[\pL\pN]")
-
-
 @kernel
-def _write_fates(lengths: Ints, are_words: Bytes, fates: OutBytes) -> None:
+def _write_fates(
+    text: Bytes, lengths: Ints, are_words: Bytes, apostrophes: bool, fates: OutBytes
+) -> None:
+    fates[:] = _DROP
     at = 0
     for segment in range(len(lengths)):
-        for place in range(at, at + lengths[segment]):
-            fates[np.uint64(place)] = _KEEP * are_words[segment]
-        fates[np.uint64(at)] = _START_WORD * are_words[segment]
-        at += lengths[segment]
+        start, end = at, at + lengths[segment]
+        at = end
+        if are_words[segment]:
+            while text[start] == _UNDERSCORE:
+                start += 1
+            while text[end - 1] == _UNDERSCORE:
+                end -= 1
+            fates[start:end] = _KEEP
+            fates[start] = _START_WORD
+        elif apostrophes and start and text[start] == _APOSTROPHE and fates[start - 1] != _DROP:
+            fates[start] = _START_WORD
 
 
 @helper

@@ -1,17 +1,17 @@
 """The two steps in which any text becomes tokens."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from typing import ClassVar
 
-from ...base.errors import UsageError, require_choice
 from ...base.limits import MAX_TOKEN_BYTES
 from ..compiler.jit import Ints
+from ..text import icu
 from ..text.blocks import after_last, recut
 from ..text.charsets import NOTHING, CharacterSet
 from ..text.spans import Spans, split
-from ..text.unicode import cased, change_case
+from ..text.substitution import accents, invisibles
+from ..text.unicode import cased, change_case, compose, unstable
 from ..text.units import Text
 
 Refiner = Callable[[bytes], bytes]
@@ -23,16 +23,15 @@ class Splitter:
 
     kind: ClassVar[str] = "words"
 
+    normalize: str = "nfc"
+    strip_accents: bool = False
     case: str = "keep"
-    locale: str | None = None
+    locale: str | None = None  # Becomes a bare language, or None if that changes no token.
     hadoop: bool = False
 
     def __post_init__(self) -> None:
-        require_choice("case", self.case, ("keep", "lower", "fold"))
-        if self.locale is not None and not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", self.locale):
-            raise UsageError(f"`locale` must be a language tag such as tr, not {self.locale!r}")
-        if self.hadoop and self.case != "keep":
-            raise UsageError("`case` has no meaning with `hadoop`, which changes no text")
+        language = None if self.locale is None else icu.language(self.locale)
+        object.__setattr__(self, "locale", language if language in self._languages() else None)
 
     def settings(self) -> dict[str, object]:
         """By the options' names, as JSON: the `kind` of key, and all that is not the default."""
@@ -73,8 +72,30 @@ class Splitter:
         """A function of pieces, each ended by LF, that puts CR between the tokens of each."""
         return lambda pieces: change_case(pieces, self.case, self.locale)
 
+    def _languages(self) -> tuple[str, ...]:
+        """Those that have rules of their own here."""
+        return {"keep": (), "lower": (*icu.TURKIC, "lt"), "fold": icu.TURKIC}[self.case]
+
+    def _normalized(self, text: bytes) -> bytes:
+        text = compose(text, self.normalize)
+        bare = accents(self.locale in icu.TURKIC).made_in(text) if self.strip_accents else text
+        return text if bare == text else compose(bare, self.normalize)
+
+    def _tidied(self, text: bytes) -> bytes:
+        """As words and keywords are read. This may bring new ASCII spaces."""
+        return self._normalized(invisibles().made_in(text))
+
+    def _untidy(self) -> CharacterSet:
+        """Characters that `_tidied` may change."""
+        untidy = unstable(self.normalize) | invisibles().members
+        return untidy | accents().members if self.strip_accents else untidy
+
 
 def cut_at_spaces(text: Text, spaces: bytes, unit_ends: bool) -> Iterator[Spans]:
-    limit = text.limit("text without a space", MAX_TOKEN_BYTES)
-    for block in recut(text.blocks(), after_last(spaces + b"\n"), limit):
+    for block in blocks_between_spaces(text, spaces):
         yield split(block, spaces, line_feeds=unit_ends)
+
+
+def blocks_between_spaces(text: Text, spaces: bytes) -> Iterator[bytes]:
+    limit = text.limit("text without a space", MAX_TOKEN_BYTES)
+    return recut(text.blocks(), after_last(spaces + b"\n"), limit)

@@ -1,14 +1,13 @@
-"""Words: between white space, between Unicode's word boundaries, or as a pattern matches."""
+"""Words: between white space or Unicode's word boundaries, or as a pattern or a model has them."""
 
-import string
 from collections.abc import Iterator
+from typing import Any
 
-from ...base.errors import UsageError, require_choice
 from ..text.charsets import CharacterSet
 from ..text.spans import Spans
-from ..text.unicode import ASCII_SPACES, compose, replace_wide_spaces, untidy
+from ..text.unicode import ASCII_SPACES, replace_wide_spaces, wide_spaces
 from ..text.units import Text
-from .patterns import pattern_splitter
+from .elision import ELIDED, is_elided, part_elided
 from .segments import Segmenter, plain_letters
 from .splitter import Refiner, Splitter, cut_at_spaces
 
@@ -16,25 +15,20 @@ _STRING_TOKENIZER_SPACES = b" \t\f\r"
 
 
 def word_splitter(
-    *,
-    tokenizer: str | None = None,
-    pattern: str | None = None,
-    case: str = "keep",
-    locale: str | None = None,
-    hadoop: bool = False,
+    *, tokenizer: str | None = None, pattern: str | None = None, **spelling: Any
 ) -> Splitter:
-    """The splitter for these options, which it checks."""
-    if pattern is not None and tokenizer is not None:
-        raise UsageError("`pattern` and `tokenizer` each say what a word is: give one")
-    if hadoop and (pattern is not None or tokenizer == "unicode"):
-        raise UsageError("`hadoop` has its own words, so `pattern` and `tokenizer` do not apply")
-    if locale is not None and case == "keep" and tokenizer != "unicode":
-        raise UsageError("`locale` has no meaning without `case` or `tokenizer='unicode'`")
+    """The splitter for the options of Tokenizing."""
     if pattern is not None:
-        return pattern_splitter(pattern, case, locale)
-    require_choice("tokenizer", tokenizer or "whitespace", ("whitespace", "unicode"))
-    kind = UnicodeWords if tokenizer == "unicode" else SpacedWords
-    return kind(case=case, locale=locale, hadoop=hadoop)
+        from .patterns import pattern_splitter
+
+        return pattern_splitter(pattern, **spelling)
+    if tokenizer in (None, "whitespace"):
+        return SpacedWords(**spelling)
+    if tokenizer == "unicode":
+        return UnicodeWords(**spelling)
+    from .models import ModelTokens
+
+    return ModelTokens.load(tokenizer)
 
 
 class SpacedWords(Splitter):
@@ -44,23 +38,39 @@ class SpacedWords(Splitter):
 
     def rough_characters(self) -> CharacterSet:
         rough = super().rough_characters()
-        return rough if self.hadoop else rough | untidy()
+        return rough if self.hadoop else rough | self._untidy() | wide_spaces()
 
     def refiner(self) -> Refiner:
         change_case = super().refiner()
-        return lambda pieces: change_case(replace_wide_spaces(compose(pieces), b"\r"))
+        return lambda pieces: change_case(self._between_spaces(pieces))
+
+    def _between_spaces(self, pieces: bytes) -> bytes:
+        return replace_wide_spaces(self._tidied(pieces), b"\r").replace(b" ", b"\r")
 
 
 class UnicodeWords(SpacedWords):
+    def settings(self) -> dict[str, object]:
+        return super().settings() | {"tokenizer": "unicode"}
+
+    def spellings(self, token: str) -> list[str]:
+        elided = self.locale in ELIDED and is_elided(token, self.locale)
+        return [token, f"{token}'"] if elided else [token]
+
     def rough_characters(self) -> CharacterSet:
-        plain = plain_letters() | CharacterSet.of(string.digits + "\n")
-        return super().rough_characters() | ~plain
+        return super().rough_characters() | ~(plain_letters() | CharacterSet.matching(r"[0-9\n]"))
 
     def refiner(self) -> Refiner:
-        segmenter, change_case = Segmenter(self.locale), Splitter.refiner(self)
+        elides = self.locale in ELIDED
+        segmenter, change_case = Segmenter(apostrophes=elides), Splitter.refiner(self)
 
         def refine(pieces: bytes) -> bytes:
-            pieces = replace_wide_spaces(compose(pieces), b"\r").replace("\u2019".encode(), b"'")
-            return change_case(segmenter.words(pieces))
+            pieces = self._between_spaces(pieces)
+            for apostrophe in "\u2019\u02bc":
+                pieces = pieces.replace(apostrophe.encode(), b"'")
+            words = segmenter.words(pieces)
+            return change_case(part_elided(words, self.locale or "") if elides else words)
 
         return refine
+
+    def _languages(self) -> tuple[str, ...]:
+        return *super()._languages(), *ELIDED
