@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import glob
 import os
+import shutil
 import tempfile
 import threading
 import weakref
@@ -71,7 +72,10 @@ def writing_temporary_file(parent: str = "") -> contextlib.AbstractContextManage
 @contextlib.contextmanager
 def private_folder(parent: str, prefix: str = ".beamcount-") -> Iterator[str]:
     """A hidden folder that goes at the end or, if the process is killed, when the next is made."""
-    for lock_path in glob.glob(f"{glob.escape(os.path.join(parent, prefix))}*/{_LOCK}"):
+    earlier = f"{glob.escape(os.path.join(parent, prefix))}*"
+    for half_deleted in glob.glob(earlier + storage.GOING):
+        shutil.rmtree(half_deleted, ignore_errors=True)
+    for lock_path in glob.glob(f"{earlier}/{_LOCK}"):
         with contextlib.suppress(OSError), open(lock_path, "r+b") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             discard(os.path.dirname(lock_path))

@@ -33,6 +33,7 @@ _KINDS = {
     "s3": _Kind("aws", "s3", "Bucket"),
     "hdfs": _Kind("hdfs", "webhdfs", "NameNode"),
 }
+GOING = "-ended"  # After the name of a local folder that is being deleted.
 _URL = re.compile(r"([A-Za-z][-A-Za-z0-9+.]+)://([^/]*)/?(.*)", re.DOTALL)
 _connecting = threading.Lock()
 
@@ -197,8 +198,8 @@ def delete_folder(folder: str) -> None:
         return
     # Workers may still be writing. Under another name, the folder gets no new files.
     with contextlib.suppress(OSError):
-        os.rename(folder, f"{folder}-ended")
-        folder += "-ended"
+        os.rename(folder, folder + GOING)
+        folder += GOING
     shutil.rmtree(folder, ignore_errors=True)
 
 
