@@ -1,3 +1,7 @@
+import dataclasses
+import itertools
+from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -5,11 +9,14 @@ import apache_beam as beam
 
 from ._engine.batches import elements_of, leave_unmeasured
 from ._engine.listing import Listing, as_patterns
-from .base.errors import UsageError
-from .base.progress import Progress
-from .io.files import compression
+from .base.progress import Notices, Progress
 from .io.files.finding import File
-from .io.readers.reading import FileText, can_split, format_of
+from .io.files.splits import Split
+from .io.readers import kinds, presence
+from .io.readers.conditions import check_conditions
+from .io.readers.reading import FileText
+from .io.readers.remarks import sentences
+from .kernels.text.units import Remarks
 from .settings.declaring import Paths
 from .settings.reading import Reading
 
@@ -19,28 +26,73 @@ leave_unmeasured(FileText)
 class ReadText(beam.PTransform):
     """Gives the lines of files, folders, globs or "-", as `str`.
 
-    From JSON Lines, Parquet, CSV and TSV it gives the `field` of each record. `scope` makes each
-    element a line, a paragraph or a document, which is a record or a whole plain file.
+    From records it gives each value of `field`, for those that pass `where`. `scope` makes each
+    element a line, a paragraph or a document, which is a value or a whole plain file. With `by`
+    it gives `(group, text)`, where the group is a `str`, or a tuple of them for several `by`.
     """
 
     def __init__(self, paths: Paths, **options: object):
         self._patterns = as_patterns(paths)
         self._reading = Reading.parse(options, "ReadText")
+        check_conditions(self._reading.conditions)
 
     def expand(self, begin: Any) -> beam.PCollection:
-        listing, reading = Listing(begin.pipeline, self._patterns), self._reading
-        _check_formats(listing.files, reading)
-        progress, splittable = Progress.of(begin.pipeline), partial(can_split, reading)
-        batches = listing.spread(begin, splittable, FileText, reading, progress)
-        return elements_of(batches, str)
+        pipeline, reading = begin.pipeline, self._reading
+        remarks: Remarks = Counter()
+        listing = Listing(pipeline, self._patterns, partial(kinds.find_inputs, reading, remarks))
+        has_pipes = any(file.size is None for file in listing.files)
+        unseen = [] if has_pipes else presence.peek(reading, listing.files)
+        for sentence in sentences(remarks):
+            Notices.of(pipeline).say(sentence)
+        remarks.clear()  # It is about to go into the graph.
 
-
-def _check_formats(files: list[File], reading: Reading) -> None:
-    if reading.field and all(format_of(reading, file) == "text" for file in files):
-        raise UsageError(
-            f"`field` has no meaning for plain text such as {files[0].name}: "
-            "name the format with `input_format`"
+        splittable, copied = partial(kinds.can_split, reading), partial(_with_pipes, reading)
+        batches = listing.spread(
+            begin, splittable, FileText, reading, Progress.of(pipeline), copied=copied
         )
-    for file in files:
-        if compression.extensions(file.name)[1] and format_of(reading, file) == "parquet":
-            raise UsageError(f"{file.name} must be decompressed first: Parquet is read in place")
+        if unseen:
+            searches = batches | "Look for fields" >> beam.Map(FileText.search, unseen)
+            batches |= "Check fields" >> beam.Map(_checked, beam.pvalue.AsList(searches))
+        if reading.numbered:
+            lengths = batches | "Measure" >> beam.FlatMap(_lengths)
+            before = lengths | beam.GroupByKey() | beam.FlatMap(_running_totals)
+            batches |= "Number" >> beam.Map(_numbered, beam.pvalue.AsDict(before))
+        return elements_of(batches, _element_type(reading))
+
+
+def _element_type(reading: Reading) -> object:
+    items = [str] * len(reading.by) + [str, int] * reading.numbered
+    return tuple[tuple[*items] if items[1:] else str, str] if items else str  # type: ignore
+
+
+def _with_pipes(reading: Reading, files: list[File]) -> list[File]:
+    """What a pipe holds is known only once it has been copied."""
+    files = kinds.with_formats(reading, files)
+    presence.peek(reading, files, to_the_end=True)
+    return files
+
+
+def _checked(text: FileText, searches: list[presence.Search]) -> FileText:
+    presence.Search.joined(searches).check()
+    return text
+
+
+def _lengths(text: FileText) -> Iterable[tuple[bytes, tuple[int, int]]]:
+    for split, length in text.lengths():
+        yield _key(split), (split.start, length)
+
+
+def _running_totals(
+    lengths: tuple[bytes, Iterable[tuple[int, int]]],
+) -> Iterable[tuple[bytes, dict[int, int]]]:
+    starts, counts = zip(*sorted(lengths[1]), strict=True)
+    yield lengths[0], dict(zip(starts, itertools.accumulate(counts, initial=0), strict=False))
+
+
+def _numbered(text: FileText, totals: dict[bytes, dict[int, int]]) -> FileText:
+    before = {split: totals[_key(split)][split.start] for split in text.splits if split.start}
+    return dataclasses.replace(text, before=before)
+
+
+def _key(split: Split) -> bytes:
+    return split.file.path.encode(errors="surrogateescape")

@@ -13,7 +13,7 @@ from beamcount.pipelines import words
 from beamcount.transforms import BeamcountError
 from beamcount.transforms.io.files import splits
 from beamcount.transforms.io.files.finding import File
-from beamcount.transforms.io.readers.reading import boundary
+from beamcount.transforms.io.readers.kinds import boundary
 from beamcount.transforms.settings.reading import Reading
 from tests.pipelines.test_records import as_records
 from tests.support import (

@@ -5,6 +5,7 @@ import pickle
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import apache_beam as beam
@@ -30,18 +31,31 @@ def as_patterns(paths: Paths) -> list[str]:
 class Listing:
     """Finds the files now, so that a bad path is refused before any work."""
 
-    def __init__(self, pipeline: Any, patterns: list[str]) -> None:
-        self._inputs, self._patterns = Inputs.of(pipeline), patterns
-        self.files = find_files(patterns, os.getcwd())
+    def __init__(
+        self,
+        pipeline: beam.Pipeline,
+        patterns: list[str],
+        find: Callable[[list[str], str], list[File]] = find_files,
+    ) -> None:
+        self._inputs, self._find = Inputs.of(pipeline), partial(find, patterns, os.getcwd())
+        self.files = self._find()
         self._number = len(self._inputs.listings)
         self._inputs.listings.append(self.files)
 
     def spread(
-        self, begin: Any, splittable: Callable[[File], bool], kind: type, *arguments: Any
+        self,
+        begin: Any,
+        splittable: Callable[[File], bool],
+        kind: type,
+        *arguments: object,
+        copied: Callable[[list[File]], list[File]] = list,
     ) -> beam.PCollection:
-        """Gives `kind(splits, *arguments)` for each tuple of splits."""
+        """Gives `kind(splits, *arguments)` for each tuple of splits.
+
+        If there are pipes, the files go through `copied` once those can be read.
+        """
         # The graph holds patterns, not files: Dataflow takes a request of 10 MB at most.
-        source = self._inputs, Scratch.of(begin.pipeline), self._number, self._patterns, os.getcwd()
+        source = self._inputs, Scratch.of(begin.pipeline), self._number, self._find, copied
         groups = begin | beam.Impulse() | "Plan" >> beam.FlatMap(_plan, *source, splittable)
         if not _has_one_worker(begin.pipeline):
             groups |= beam.Reshuffle()
@@ -74,14 +88,17 @@ def _plan(
     inputs: Inputs,
     scratch: Scratch,
     number: int,
-    patterns: Any,
-    base: str,
+    find: Any,  # Beam would check these callables against their hints.
+    copied: Any,
     splittable: Any,
 ) -> Iterator[bytes]:
     if inputs.listings:  # Only in the process that built the pipeline.
-        copy_pipes(files := inputs.listings[number], scratch)
+        files = inputs.listings[number]
+        if any(file.size is None for file in files):
+            copy_pipes(files, scratch)
+            files = copied(files)
     else:
-        files = find_files(patterns, base)
+        files = find()
     for file in files:
         if file.size is None:
             raise BeamcountError(f"workers in other processes cannot read {file.name}")

@@ -6,6 +6,7 @@ import functools
 from ..base.errors import UsageError
 from .common import Compatible, Language
 from .declaring import option
+from .fields import Condition, Selector
 from .formats import INPUT_FORMATS
 
 
@@ -35,12 +36,31 @@ class Decoding(Compatible):
 class Reading(Decoding, Language):
     section = "input"
 
-    field: str | None = option(
-        "the field or column that has the text (default: text)", default=None, metavar="NAME"
+    include: tuple[str, ...] = option(
+        "read only the files in a folder or archive that match",
+        default=(),
+        metavar="GLOB",
+        repeats=True,
+    )
+    exclude: tuple[str, ...] = option(
+        "leave out the files and folders that match", default=(), metavar="GLOB", repeats=True
     )
     input_format: str | None = option(
         "in place of what the name says", default=None, choices=INPUT_FORMATS
     )
+    field: tuple[str, ...] = option(
+        "a field or column that has text, such as 'messages[].content' (default: text)",
+        default=(),
+        metavar="NAME",
+        repeats=True,
+    )
+    where: tuple[str, ...] = option(
+        "keep the records that pass, such as 'lang=en': = != < <= > >=, or ~ for a pattern",
+        default=(),
+        metavar="TEST",
+        repeats=True,
+    )
+    skip_bad_records: bool = option("go on past broken records, and count them", default=False)
     scope: str | None = option(
         "what n-grams stay inside and the docs column counts "
         "(default: line, or document for records)",
@@ -54,6 +74,10 @@ class Reading(Decoding, Language):
         repeats=True,
     )
     keep_bom: bool = option("", default=False)
+    # CSV and TSV are lines unless there is a `field`, and a list's items become quoted cells.
+    for_keywords: bool = option("", default=False)
+    # Each group ends with the file's name, and the number there of the record or first line.
+    numbered: bool = option("", default=False)
 
     def check(self) -> None:
         plain = (self.input_format or "text", self.scope or "line") == ("text", "line")
@@ -61,6 +85,40 @@ class Reading(Decoding, Language):
             raise UsageError(
                 "`hadoop` reads lines, so `field`, `input_format` and `scope` do not apply"
             )
+        if self.hadoop:
+            self.refuse(["by", "where", "skip_bad_records"], "with `hadoop`, which reads lines")
+        if not all(self.named_fields):
+            raise UsageError("`field`, `by` and `where` need the name of a field")
+        if len(set(self.group_names)) < len(self.by):
+            raise UsageError("`by` was given the same name twice")
+
+    @functools.cached_property
+    def text_fields(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.field)) or ("text",)
+
+    @functools.cached_property
+    def groups(self) -> tuple[Selector, ...]:
+        return tuple(map(Selector.parse, self.by))
+
+    @functools.cached_property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(map(Condition.parse, self.where))
+
+    @property
+    def group_names(self) -> tuple[str, ...]:
+        """For the columns. `.file` loses its dot unless `file` is there too."""
+        return tuple(name if name[1:] in self.by else name.removeprefix(".") for name in self.by)
+
+    @functools.cached_property
+    def named_fields(self) -> tuple[str, ...]:
+        """Those that `field`, `by` and `where` ask of records."""
+        selectors = *self.groups, *(condition.selector for condition in self.conditions)
+        names = *self.field, *(each.name for each in selectors if not each.is_place)
+        return tuple(dict.fromkeys(names))
+
+    @functools.cached_property
+    def all_fields(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.text_fields + self.named_fields))
 
 
 @functools.cache

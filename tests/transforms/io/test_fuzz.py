@@ -15,6 +15,7 @@ from beamcount.transforms import BeamcountError
 from beamcount.transforms.base.progress import Progress
 from beamcount.transforms.io.files import splits
 from beamcount.transforms.io.files.finding import File
+from beamcount.transforms.io.readers.kinds import named_format
 from beamcount.transforms.io.readers.reading import FileText
 from beamcount.transforms.io.results.reader import ResultReader
 from beamcount.transforms.kernels.keys.recipe import Recipe
@@ -95,7 +96,13 @@ def test_damaged_files(name, tmp_path):
     for seed in range(SEEDS):
         pick = random.Random(seed)
         size = (tmp_path / name).write_bytes(damaged((SAMPLES | RESULTS)[name], pick))
-        split = splits.Split(File(name, str(tmp_path / name), size), 0, size)
+        split = splits.Split(
+            File(
+                name, str(tmp_path / name), size, format=named_format(Reading(), name, size) or ""
+            ),
+            0,
+            size,
+        )
         try:
             with scaled_down(block=pick.choice([7, 64, 4096])):
                 tables = read_all(split, pick)

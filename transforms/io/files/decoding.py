@@ -17,20 +17,20 @@ REPLACED = Metrics.counter("beamcount", "replaced_sequences")
 _SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]?")
 
 
+class InvalidBytes(BeamcountError):
+    pass
+
+
 def decode_lines(
     chunks: Iterable[bytes], name: str, offset: int, encoding: str, errors: str, *, keep_bom: bool
 ) -> Iterator[bytes]:
     """`errors` is one of Python's, "java" to replace as Hadoop does, or "keep"."""
     if not is_utf8(encoding):
-        chunks = _transcode(chunks, name, encoding, errors)
+        chunks = _transcode(chunks, name, encoding, errors.replace("keep", "ignore"))
     ended = True
     for raw in whole_lines(chunks):
         good = errors == "keep" or is_valid(one_string(raw))
         block = raw if good else mend(raw, name, offset, errors)
-        if offset == 0 and errors == "strict" and re.match(rb"(?:[^\0]\0){4}|(?:\0[^\0]){4}", raw):
-            raise BeamcountError(
-                f"{name} looks like UTF-16: give `encoding='utf-16-le'` or utf-16-be"
-            )
         if offset == 0 and not keep_bom:
             block = block.removeprefix(codecs.BOM_UTF8)
         offset += len(raw)
@@ -86,7 +86,7 @@ def _transcode(
             text = decoder.decode(chunk, last)
         except UnicodeError as error:
             place = offset - len(error.object) + error.start if hasattr(error, "start") else 0  # type: ignore[attr-defined]
-            raise BeamcountError(
+            raise InvalidBytes(
                 f"{name} is not valid {encoding} at byte {place}: "
                 "name its encoding with `encoding`, or go on with `errors='replace'`"
             ) from error

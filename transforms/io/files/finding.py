@@ -1,132 +1,174 @@
 """From the files, folders and globs that a user names, to a list of files."""
 
-import fnmatch
-import functools
 import glob
 import os
-import re
 import stat
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...base.errors import UsageError
+from ...kernels.text.units import Remarks
 from ..stores import storage
+from .globs import Filter, Glob, is_missed
 
 STANDARD_INPUT = "-"
+MANIFEST, MANIFEST_START = "_SUCCESS", b'{"beamcount"'
 
 
 class File(NamedTuple):
     name: str  # As the user would write it.
     path: str
     size: int | None  # None for a pipe.
+    version: str | None = None  # Of a remote object, so that all workers read the same one.
+    compression: str = ""  # Such as ".gz", if its store says so.
+    format: str = ""  # Once that is settled.
+
+
+Found = Iterator[tuple[object, File]]  # Each with what tells it from all other files.
 
 
 def find_files(patterns: Iterable[str], base: str) -> list[File]:
-    """Each file once, however many ways it is reached. Relative paths start at `base`."""
-    files: dict[object, File] = {}
-    for pattern in patterns:
-        with storage.naming("read", pattern, UsageError):
-            found = list(_remote(pattern) if storage.is_remote(pattern) else _local(pattern, base))
-        if not found:
-            raise UsageError(f"no files found at {pattern}")
-        for identity, file in found:
-            files.setdefault(identity, file)
-    return list(files.values())
+    """Relative paths start at `base`."""
+    return [file for files in Finder(base).find(patterns).values() for file in files]
 
 
-class _Glob(NamedTuple):
-    """What is left of a pattern to match, in each of the ways it has matched so far."""
+@dataclass
+class Finder:
+    base: str
+    filter: Filter = field(default_factory=Filter)
+    skips_results: bool = False
+    remarks: Remarks = field(default_factory=Counter)
+    _filtered: int = 0
 
-    remainders: frozenset[tuple[str, ...]]
+    def find(self, patterns: Iterable[str]) -> dict[str, list[File]]:
+        """The files of each pattern. Each file is there once, however many ways it is reached."""
+        files: dict[str, list[File]] = {}
+        seen = set()
+        for pattern in dict.fromkeys(patterns):
+            filtered = self._filtered
+            with storage.naming("read", pattern, UsageError):
+                found = list(self._find(pattern))
+            if not found and filtered == self._filtered:
+                raise UsageError(f"no files found at {pattern}{self._what_was_skipped()}")
+            files[pattern] = []
+            for identity, file in found:
+                if identity not in seen:
+                    seen.add(identity)
+                    files[pattern].append(file)
+        if self._filtered and not seen:
+            raise UsageError(f"`include` and `exclude` leave no files at {', '.join(files)}")
+        return files
 
-    @classmethod
-    def parse(cls, pattern: str, *, literal: bool) -> tuple[str, "_Glob"]:
-        """The folder to start from, and the rest. A folder that matches is taken whole."""
-        parts = pattern.split("/")
-        magic = [not literal and glob.has_magic(part) for part in parts]
-        fixed = [*magic, True].index(True)
-        start = "/".join(parts[:fixed]) or ("/" if fixed else "")
-        return start, cls(frozenset([(*filter(None, parts[fixed:]), "**")]))
+    def _what_was_skipped(self) -> str:
+        for kind, name in self.remarks:
+            remedy = "give `include='_*'`" if kind == "hidden" else "it is a result, so name it"
+            return f". To read {name}, {remedy}"
+        return ""
 
-    @property
-    def matches(self) -> bool:
-        return any(set(parts) == {"**"} for parts in self.remainders)
+    def _find(self, pattern: str) -> Found:
+        if pattern == STANDARD_INPUT:
+            yield pattern, File("standard input", pattern, None)
+        elif self.filter.excludes(pattern, pattern):
+            self._filtered += 1
+        elif storage.is_remote(pattern):
+            yield from self._remote(pattern)
+        else:
+            yield from self._local(pattern)
 
-    def after(self, name: str) -> "_Glob":
-        return _Glob(frozenset(left for parts in self.remainders for left in _consume(parts, name)))
+    def _local(self, pattern: str) -> Found:
+        literal = os.path.lexists(os.path.join(self.base, pattern)) or not glob.has_magic(pattern)
+        start, rest = Glob.parse(pattern, literal=literal)
+        path = os.path.join(self.base, start)
+        if literal and not os.path.isdir(path if pattern else ""):
+            yield _local_file(pattern, path if pattern else "")
+        elif os.path.isdir(path):
+            yield from self._walk(start, path, "", rest, set())
+
+    def _remote(self, pattern: str) -> Found:
+        size = storage.size(pattern) if storage.exists(pattern) else None
+        # Some tools mark a folder with an empty file of its name.
+        found = [] if size else list(self._below(pattern, literal=True))
+        if size is not None and not found:
+            found = [(pattern, File(pattern, pattern, size))]
+        if not found and glob.has_magic(pattern):
+            found = list(self._below(pattern, literal=False))
+        return iter(found)
+
+    def _below(self, url: str, *, literal: bool) -> Found:
+        start, rest = Glob.parse(url, literal=literal)
+        return self._walk(start, start, "", rest, set())
+
+    def _walk(self, name: str, path: str, inside: str, rest: Glob, visited: set[object]) -> Found:
+        with storage.naming("read", name or ".", UsageError):
+            entries = _entries(path, rest, visited)
+            may_be_result = rest.prefix or any(entry[0] == MANIFEST for entry in entries)
+            if inside and self.skips_results and may_be_result and _is_result(path):
+                self.remarks["result", name] = 1
+                return
+        name, path = os.path.join(name, ""), os.path.join(path, "")
+        filtered = self.filter != Filter()
+        for base_name, is_folder, remote in entries:
+            hidden = self.filter.hides(base_name)
+            below = rest.after(base_name, hidden=hidden)
+            skipped = hidden and not below.remainders and is_missed(base_name)
+            below = rest.after(base_name, hidden=False) if skipped else below
+            if not (below.remainders if is_folder else below.matches):
+                continue
+            names = name + base_name, inside + base_name
+            if filtered and (
+                self.filter.excludes(*names) or not (is_folder or self.filter.includes(*names))
+            ):
+                self._filtered += 1
+            elif skipped:
+                self.remarks["hidden", names[0]] = 1
+            elif is_folder:
+                yield from self._walk(names[0], path + base_name, f"{names[1]}/", below, visited)
+            elif remote:
+                yield remote.path, remote
+            elif (local := _local_file(names[0], path + base_name))[1].size is not None:
+                yield local  # A pipe that nobody named may never end.
 
 
-def _consume(parts: tuple[str, ...], name: str) -> Iterator[tuple[str, ...]]:
-    hidden = name.startswith((".", "_"))
-    if parts[0] == "**":
-        if not hidden:
-            yield parts
-        if parts[1:]:
-            yield from _consume(parts[1:], name)
-    elif (not hidden or parts[0][0] == name[0]) and (
-        name == parts[0] or fnmatch.fnmatchcase(name, parts[0])
-    ):
-        yield parts[1:]
+def _entries(path: str, rest: Glob, visited: set[object]) -> list[tuple[str, bool, File | None]]:
+    """The names in a folder, whether each is a folder, and a remote file's details."""
+    if storage.is_remote(path):
+        # A bucket may hold millions of other files, so the store leaves out what it can.
+        below = storage.files_below(path, rest.prefix)
+        urls = {name: storage.join(path, name) for name in below}
+        return sorted(
+            {
+                (n.split("/")[0], True, None)
+                if "/" in n
+                else (n, False, File(urls[n], urls[n], below[n]))
+                for n in below
+                if n[0] != "/"
+            }
+        )
+    status = os.stat(path)
+    if (visit := (status.st_dev, status.st_ino, rest)) in visited:  # Links can make a loop.
+        return []
+    visited.add(visit)
+    return sorted(
+        (entry.name, os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir(), None)
+        for entry in os.scandir(path)
+    )
 
 
-def _local(pattern: str, base: str) -> Iterator[tuple[object, File]]:
-    if pattern == STANDARD_INPUT:
-        yield pattern, File("standard input", pattern, None)
-        return
-    literal = os.path.lexists(os.path.join(base, pattern)) or not glob.has_magic(pattern)
-    start, rest = _Glob.parse(pattern, literal=literal)
-    path = os.path.join(base, start)
-    if literal and not os.path.isdir(path if pattern else ""):
-        yield _local_file(pattern, path if pattern else "")
-    elif os.path.isdir(path):
-        yield from _walk(start, path, rest, set())
-
-
-def _walk(name: str, path: str, rest: _Glob, visited: set[object]) -> Iterator[tuple[object, File]]:
-    with storage.naming("read", name or ".", UsageError):
-        status = os.stat(path)
-        if (visit := (status.st_dev, status.st_ino, rest)) in visited:
-            return
-        visited.add(visit)
-        entries = sorted(os.scandir(path), key=lambda entry: entry.name)
-    folder = os.path.join(name, "")
-    for entry in entries:
-        below, entry_name = rest.after(entry.name), folder + entry.name
-        is_folder = os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
-        if below.remainders and is_folder:
-            yield from _walk(entry_name, entry.path, below, visited)
-        elif below.matches:
-            identity, file = _local_file(entry_name, entry.path)
-            if file.size is not None:  # A pipe that nobody named may never end.
-                yield identity, file
+def _is_result(folder: str) -> bool:
+    if not storage.exists(path := storage.join(folder, MANIFEST)):
+        return False
+    with storage.open_file(path) as file:
+        return file.read(len(MANIFEST_START)) == MANIFEST_START
 
 
 def _local_file(name: str, path: str) -> tuple[object, File]:
-    with storage.naming("read", name, UsageError):
+    try:
         status = os.stat(path)
+    except OSError as error:  # `storage.naming` would double the time for each file.
+        raise UsageError(f"cannot read {name}: {error.strerror}") from error
     if not os.access(path, os.R_OK):
         raise UsageError(f"cannot read {name}: Permission denied")
     size = status.st_size if stat.S_ISREG(status.st_mode) else None
     return (status.st_dev, status.st_ino), File(name, path, size)
-
-
-def _remote(pattern: str) -> Iterator[tuple[object, File]]:
-    size = storage.size(pattern) if storage.exists(pattern) else None
-    # Some tools mark a folder with an empty file of its name.
-    found = {} if size else _remote_matches(pattern, literal=True)
-    if size is not None and not found:
-        found = {pattern: size}
-    if not found and glob.has_magic(pattern):
-        found = _remote_matches(pattern, literal=False)
-    return ((path, File(path, path, found[path])) for path in sorted(found))
-
-
-def _remote_matches(pattern: str, *, literal: bool) -> dict[str, int]:
-    start, rest = _Glob.parse(pattern, literal=literal)
-    # A bucket may hold millions of other files, so the store leaves out what it can.
-    fixed = re.split(r"[*?[]", pattern[len(start) + 1 :])[0]
-    return {
-        storage.join(start, name): size
-        for name, size in storage.files_below(start, fixed).items()
-        if functools.reduce(_Glob.after, name.split("/"), rest).matches
-    }

@@ -23,6 +23,7 @@ _COST_OF_OPENING = 8192  # In bytes of plain text.
 _REACH = 4 * MAX_WRAPPED_CELL_BYTES
 _OPENING_QUOTE = rb'"[0-9A-Za-z\x80-\xff]'
 _NO_OPEN_CELL = rb'(?=[^"]{0,%d}+(?:[^"]|%s))' % (2 * MAX_WRAPPED_CELL_BYTES, _OPENING_QUOTE)
+ANYWHERE = re.compile(b"")
 AFTER_ANY_LINE = re.compile(rb"\n")
 AFTER_LINE = re.compile(rb"\n" + _NO_OPEN_CELL)
 AFTER_PARAGRAPH = re.compile(rb"\n[ \t\r]{0,80}\n" + _NO_OPEN_CELL)
@@ -61,9 +62,9 @@ def plan(files: list[File], splittable: Callable[[File], bool]) -> Iterator[tupl
 def align(split: Split, boundary: re.Pattern[bytes] | None) -> Split:
     """Moves both ends on to a boundary. Neighbours move alike, so each unit is in one split."""
     file, start, end = split
-    if boundary is None or split.is_whole:
+    if boundary is None or boundary is ANYWHERE or split.is_whole:
         return split
-    with storage.naming("read", file.name), storage.open_file(file.path) as stream:
+    with storage.naming("read", file.name), open_file(file) as stream:
         if start and (start := _next_boundary(stream, boundary, start, end) or 0) == 0:
             return Split(file, end, end)
         size = file.size or 0
@@ -77,7 +78,7 @@ def read(
     # Of even size, since a short last block would take as many calls as the others.
     block = math.ceil((end - at) / max(round((end - at) / (block or BLOCK_BYTES)), 1))
     with storage.naming("read", file.name):
-        with storage.open_file(file.path) as stream:
+        with open_file(file) as stream:
             if at:  # With many small files, each system call counts.
                 stream.seek(at)
             while at < end and (chunk := stream.read(min(block, end - at))):
@@ -88,6 +89,10 @@ def read(
         if at < end or overrun:
             raise changed_size(file)
         check_size(file)
+
+
+def open_file(file: File) -> BinaryIO:
+    return storage.open_file(file.path)
 
 
 def check_size(file: File) -> None:

@@ -1,102 +1,26 @@
 """Reads splits of files as Text."""
 
-import contextlib
-import functools
-import re
+import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from ...base.errors import BeamcountError
-from ...base.progress import Progress
-from ...kernels.text.spans import Strings, buffers
-from ...kernels.text.unicode import count_line_ends
-from ...kernels.text.units import Text, as_paragraphs, join_units, split_units
-from ...settings.reading import Reading, is_utf8
-from ..files import compression, splits
-from ..files.decoding import decode_lines, whole_lines
-from ..files.finding import File
+import numpy as np
+import pyarrow as pa
+
+from ...base.progress import LOG, Progress
+from ...kernels.text.units import Documents, Remarks, Text, split_units
+from ...settings.reading import Reading
+from ..files import splits
 from ..files.splits import Split
-from . import delimited, jsonl, parquet
-from .records import BadRecord, parse_lines
+from . import kinds, remarks, selecting
+from .archives import contents
+from .passages import Passage, Piece, length_of
+from .presence import Search
+from .source import Source
+from .source import SplitReader as SplitReader
 
-_BY_EXTENSION = {".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
-_DELIMITERS = {"csv": ",;\t|", "tsv": "\t"}
-
-
-def format_of(reading: Reading, file: File) -> str:
-    extension = compression.extensions(file.name)[0]
-    if reading.input_format or reading.hadoop:
-        return reading.input_format or "text"
-    if reading.field and extension[1:] in _DELIMITERS:
-        return extension[1:]
-    return _BY_EXTENSION.get(extension, "text")
-
-
-def scope_of(reading: Reading, file: File) -> str:
-    return reading.scope or ("line" if format_of(reading, file) == "text" else "document")
-
-
-def can_split(reading: Reading, file: File) -> bool:
-    return boundary(reading, file) is not None
-
-
-def boundary(reading: Reading, file: File) -> re.Pattern[bytes] | None:
-    """What a split of this file may end after. None if the file must be read whole."""
-    if compression.extensions(file.name)[1] or not is_utf8(reading.encoding):
-        return None
-    if (form := format_of(reading, file)) != "text":
-        by_format = {"csv": splits.AFTER_CSV_ROW, "tsv": splits.AFTER_LINE}
-        return by_format.get(form, splits.AFTER_ANY_LINE)
-    by_scope = {"line": splits.AFTER_LINE, "paragraph": splits.AFTER_PARAGRAPH}
-    return by_scope.get(scope_of(reading, file))
-
-
-@dataclass
-class SplitReader:
-    """Reads the lines of one split, and knows where in its file a fault is."""
-
-    split: Split
-    reading: Reading
-    progress: Progress = field(default_factory=Progress)
-    bytes_read: int = 0  # After decompression.
-
-    def lines(self, *, raw: bool = False, peeking: bool = False) -> Iterator[bytes]:
-        file, reading = self.split.file, self.reading
-        progress = self.progress.note_read
-        chunks = splits.read(self.split, progress, delimited.HEAD_BYTES if peeking else None)
-        if compression.extensions(file.name)[1]:
-            chunks = compression.decompress(chunks, file.name, splits.BLOCK_BYTES)
-        errors = ("keep" if raw else "java") if reading.hadoop else reading.errors
-        if peeking and errors == "replace":  # These bytes are replaced, and counted, when read.
-            errors = "ignore"
-        place = file.name, self.split.start
-        return decode_lines(
-            self._measured(chunks), *place, reading.encoding, errors, keep_bom=reading.keep_bom
-        )
-
-    def head(self) -> bytes:
-        """The first lines of the file."""
-        whole = Split(self.split.file, 0, self.split.file.size or 0)
-        head = b""
-        for block in SplitReader(whole, self.reading).lines(peeking=True):
-            if len(head := head + block) >= delimited.HEAD_BYTES:
-                break
-        return head
-
-    @contextlib.contextmanager
-    def placing_faults(self, *, from_head: bool = False) -> Iterator[None]:
-        try:
-            yield
-        except BadRecord as bad:
-            file, start, _ = self.split
-            earlier = SplitReader(Split(file, 0, start), replace(self.reading, errors="replace"))
-            before = 0 if from_head or not start else sum(map(count_line_ends, earlier.lines()))
-            raise BeamcountError(f"{file.name}, line {before + bad.line + 1}: {bad.why}") from None
-
-    def _measured(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        for chunk in chunks:
-            self.bytes_read += len(chunk)
-            yield chunk
+_NOT_SETTINGS = ("include", "exclude", "keep_bom", "for_keywords", "numbered")
 
 
 @dataclass
@@ -106,74 +30,151 @@ class FileText(Text):
     splits: tuple[Split, ...]
     reading: Reading
     progress: Progress = field(default_factory=Progress)
-    bytes_read: int = 0  # Of plain files after decompression, and of the field in records.
+    before: dict[Split, int] = field(default_factory=dict)  # The lines or records, if `numbered`.
+    bytes_read: int = 0  # Of plain files after decompression, and of the fields in records.
 
     def __post_init__(self) -> None:
-        first = self.splits[0]
-        self.wraps = len(self.splits) == 1 and format_of(self.reading, first.file) == "text"
-        self.name = first.file.name if len(self.splits) == 1 and first.start == 0 else None
-
-    def parts(self) -> Iterable[Text]:
-        return (replace(self, splits=(split,)) for split in self.splits)
+        self.is_grouped = bool(self.reading.by) or self.reading.numbered
+        self._remarks: Remarks = Counter()
+        self._has_records = any(kinds.gives(split.file) == "records" for split in self.splits)
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
-        self.bytes_read = 0
-        blocks = splits.coalesce(
-            block for split in self.splits for block in self._units(split, raw)
-        )
-        compressed = any(compression.extensions(split.file.name)[1] for split in self.splits)
-        return compression.read_ahead(blocks) if compressed else blocks
+        return splits.coalesce(block for part in self.parts() for block in part.blocks(raw=raw))
 
-    def __iter__(self) -> Iterator[str]:
-        units = split_units(self.blocks())
+    def parts(self) -> Iterator[Passage]:
+        self.bytes_read, self._remarks = 0, Counter()
+        for split in self.splits:
+            source = self._source(split, self.progress, self._remarks)
+            # What is in an archive is not known until now, so the default field is checked here.
+            is_unchecked = kinds.gives(split.file) == "members" and not self.reading.field
+            search = Search(["text"]) if is_unchecked else None
+            for file in contents(source):
+                is_records = kinds.gives(file.split.file) == "records"
+                self._has_records |= is_records
+                batches = _batches(file, search) if is_records else None
+                passage = Passage(file, batches, self.before.get(split, 0))
+                self.whereabouts = passage.whereabouts
+                yield passage
+                self.bytes_read += passage.bytes_read
+            if search:
+                search.note_names([self._source(split)])
+                search.check()
+
+    def documents(self) -> Iterator[Documents]:
+        held: list[Piece] = []
+        size = 0
+        for piece in (piece for part in self.parts() for piece in part.pieces()):
+            if held and (piece.units is None or piece.records != held[0].records):
+                yield _joined(held)
+                held, size = [], 0
+            held.append(piece)
+            if piece.units is not None:
+                size += sum(map(len, piece.text.content)) + len(piece.sizes)
+            if piece.units is None or 4 * size >= 3 * splits.BLOCK_BYTES:
+                yield _joined(held)
+                held, size = [], 0
+        if held:
+            yield _joined(held)
+
+    def remarks(self) -> Remarks:
+        return self._remarks
+
+    def settings(self) -> dict[str, object]:
+        given = self.reading.given(Reading).items()
+        scope = self.reading.scope or ("document" if self._has_records else "line")
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in given
+            if name not in _NOT_SETTINGS
+        } | {"scope": scope}
+
+    def search(self, fields: list[str]) -> Search:
+        """Reads until it has seen all these fields."""
+        search = Search(fields)
+        search.through(map(self._source, self.splits))
+        search.note_names(map(self._source, self.splits))
+        return search
+
+    def lengths(self) -> Iterator[tuple[Split, int]]:
+        """The lines or records in each split of a file that was cut. None come after the last."""
+        for split in self.splits:
+            if not split.is_whole:
+                yield split, length_of(self._source(split)) if split.end != split.file.size else 0
+
+    def __iter__(self) -> Iterator[object]:
+        if self.is_grouped:
+            for documents in self.documents():
+                units = zip(_groups_of_units(documents), self._units(documents.text), strict=False)
+                yield from (pair for pair in units if pair[1] is not None)
+        elif self.reading.scope == "paragraph":
+            yield from (unit for unit in self._units(self) if unit is not None)
+        else:
+            yield from self._units(self)
+        for sentence in remarks.sentences(self._remarks):
+            LOG.warning("%s", sentence)
+
+    def _units(self, text: Text) -> Iterator[str | None]:
+        """None for what is only a gap between paragraphs."""
+        units = split_units(text.blocks())
         if self.reading.scope != "paragraph":
             return units
-        return (unit.rpartition("\n")[0] for unit in units if "\n" in unit)
+        return (unit.rpartition("\n")[0] if "\n" in unit else None for unit in units)
 
-    def _units(self, split: Split, raw: bool) -> Iterator[bytes]:
-        form, scope = format_of(self.reading, split.file), scope_of(self.reading, split.file)
-        self.whereabouts = f" in {split.file.name}"
-        if form != "parquet" and not split.is_whole:
-            split = splits.align(split, boundary(self.reading, split.file))
-        reader = SplitReader(split, self.reading, self.progress)
-        if form != "text":
-            for values in self._records(reader, form):
-                offsets = buffers(values)[1]
-                self.bytes_read += int(offsets[-1] - offsets[0])
-                yield from _rescoped(join_units(values), scope)
-            return
-        if scope == "document":
-            yield from (block.replace(b"\n", b"\r") for block in reader.lines())
-            yield b"\n"
-        else:
-            yield from (as_paragraphs if scope == "paragraph" else iter)(reader.lines(raw=raw))
-        self.bytes_read += reader.bytes_read
-
-    def _records(self, reader: SplitReader, form: str) -> Iterator[Strings]:
-        field, errors = self.reading.field or "text", self.reading.errors
-        if form == "parquet":
-            yield from parquet.field_values(reader.split, field, errors)
-            self.progress.note_read(reader.split.end - reader.split.start)
-        elif form == "jsonl":
-            with reader.placing_faults():
-                parse = functools.partial(jsonl.field_values, field=field, errors=errors)
-                yield from parse_lines(reader.lines(), parse)
-        elif (head := reader.head()).strip():
-            with reader.placing_faults(from_head=True):
-                layout, header_lines = delimited.find_header(head, field, _DELIMITERS[form])
-            with reader.placing_faults():
-                skip = 0 if reader.split.start else header_lines
-                yield from delimited.column_values(reader.lines(), layout, skip)
+    def _source(
+        self, split: Split, progress: Progress | None = None, remarks: Remarks | None = None
+    ) -> Source:
+        """With no `progress`, it is only a look ahead."""
+        if not split.is_whole:
+            split = splits.align(split, kinds.boundary(self.reading, split.file))
+        if progress is None or remarks is None:
+            return SplitReader(split, self.reading, peeking=True)
+        return SplitReader(split, self.reading, progress, remarks)
 
 
-def _rescoped(documents: bytes, scope: str) -> Iterable[bytes]:
-    if scope == "paragraph":
-        documents = documents.replace(b"\n", b"\n\n").replace(b"\r", b"\n")
-    if scope == "line":
-        documents = documents.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    # A very long record goes on in blocks, as a very long line does.
-    step = 4 * splits.BLOCK_BYTES
-    blocks: Iterable[bytes] = [documents]
-    if len(documents) > step:
-        blocks = whole_lines(documents[at : at + step] for at in range(0, len(documents), step))
-    return as_paragraphs(blocks) if scope == "paragraph" else blocks
+def _batches(source: Source, search: Search | None) -> Iterator[pa.RecordBatch]:
+    for batch in selecting.batches_of(source):
+        if search:
+            search.see(batch, source.name)
+        yield batch
+
+
+@dataclass
+class _JoinedText(Text):
+    texts: list[Text]
+
+    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
+        return splits.coalesce(block for text in self.parts() for block in text.blocks())
+
+    def parts(self) -> Iterator[Text]:
+        for text in self.texts:
+            self.whereabouts = text.whereabouts
+            yield text
+
+
+def _joined(pieces: list[Piece]) -> Documents:
+    texts, units, first_units, groups, files, sizes, records, whole = zip(*pieces, strict=True)
+    counts = np.fromiter(map(len, sizes), np.int64)
+    before = np.cumsum([0, *units[:-1]]).repeat(counts)
+    return Documents(
+        _JoinedText(list(texts)),
+        np.concatenate(first_units) + before,
+        tuple(_column(values, counts) for values in zip(*groups, strict=True)),
+        any(whole),
+        records[0],
+        _column(files, counts),
+        np.concatenate(sizes) if sizes[1:] else sizes[0],
+    )
+
+
+def _column(values: tuple[pa.Array | str | int, ...], counts: Iterable[int]) -> pa.Array:
+    if isinstance(values[0], pa.Array):
+        return pa.concat_arrays(values)
+    kind = pa.large_string() if isinstance(values[0], str) else pa.int64()
+    return pa.array(values, kind).take(np.arange(len(values)).repeat(counts))
+
+
+def _groups_of_units(documents: Documents) -> Iterator[object]:
+    columns = [column.to_pylist() for column in documents.groups]
+    groups = list(zip(*columns, strict=True)) if columns[1:] else columns[0]
+    runs = map(itertools.repeat, groups, np.diff(documents.first_units).tolist())
+    return itertools.chain(itertools.chain.from_iterable(runs), itertools.repeat(groups[-1]))

@@ -1,13 +1,17 @@
-"""What the readers of JSON Lines, CSV and Parquet have in common."""
+"""What the readers of records have in common."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
+
+import pyarrow as pa
 
 from ...base.limits import MAX_RECORD_BYTES, too_long
 from ...kernels.text.blocks import Limit, take_whole
 from ...kernels.text.unicode import count_line_ends
 
 Parsed = TypeVar("Parsed")
+
+SKIP_IT = "To go on past such records, give `skip_bad_records`"
 
 
 class BadRecord(Exception):
@@ -17,9 +21,9 @@ class BadRecord(Exception):
         self.line, self.why = line, why
 
 
-def missing_field(field: str, present: Iterable[str]) -> str:
-    names = ", ".join(name[:40] for name in list(present)[:50]) or "none"
-    return f"there is no field {field}. Name one with `field`; the fields are: {names}"
+def batch_of(columns: dict[str, pa.Array], rows: int) -> pa.RecordBatch:
+    """It has that many rows even if it has no column."""
+    return pa.record_batch(columns) if columns else pa.record_batch({"": pa.nulls(rows)}).select([])
 
 
 def parse_records(

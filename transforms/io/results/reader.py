@@ -21,9 +21,9 @@ from ...kernels.text.spans import split as split_block
 from ...settings.reading import Reading
 from ..files import compression, splits
 from ..files.finding import File
-from ..readers import parquet
-from ..readers.reading import SplitReader
+from ..readers.formats import parquet
 from ..readers.records import BadRecord, parse_lines
+from ..readers.source import SplitReader
 from ..stores import storage
 from . import formats
 from .destination import MARKER
@@ -85,12 +85,13 @@ class ResultReader:
         form = format_of(split.file)
         if form == "parquet":
             try:
-                yield from map(self._checked, parquet.read_columns(split, ["key", *self.wanted]))
-            except (pa.ArrowException, ValueError) as error:
+                source = SplitReader(split, Reading(), self.progress)
+                yield from map(self._checked, parquet.read(source, ["key", *self.wanted]))
+            except (pa.ArrowException, KeyError, ValueError) as error:
                 raise BeamcountError(f"{split.file.name} is not a result: {error}") from None
             return
         # In a part that we or Hadoop wrote, a leading U+FEFF belongs to the first key.
-        reading = Reading(keep_bom=form == "tsv" and is_part(split.file))
+        reading = Reading(input_format="text", keep_bom=form == "tsv" and is_part(split.file))
         reader = SplitReader(splits.align(split, splits.AFTER_ANY_LINE), reading, self.progress)
         with reader.placing_faults(from_head=True):
             columns = self._columns(reader, form)

@@ -33,6 +33,9 @@ class Documents(NamedTuple):
     first_units: Ints  # Of each document, from 0 and never falling. One may have no unit.
     groups: tuple[pa.Array, ...] = ()  # For each `by`, a string for each document. None is null.
     whole: bool = False  # Whether `docs` counts a document once, however many units it has.
+    records: bool = False  # Whether the documents are records, or else stretches of plain files.
+    files: pa.Array | None = None  # The name of each one's file, if they came from files.
+    sizes: Ints | None = None  # The bytes of each there, which are known once `text` was read.
 
 
 class Text:

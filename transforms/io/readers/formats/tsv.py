@@ -1,0 +1,10 @@
+"""TSV, in which a quote may be only text."""
+
+import functools
+
+from ...files import splits
+from . import csv
+
+BOUNDARY = splits.AFTER_LINE
+
+read = functools.partial(csv.read, delimiters="\t")

@@ -1,0 +1,199 @@
+"""The text of one source, cut into units and documents."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from ...base.limits import MAX_RECORD_BYTES
+from ...kernels.compiler.jit import Ints
+from ...kernels.text.blocks import after_last, recut
+from ...kernels.text.spans import CR, LF, buffers, view
+from ...kernels.text.unicode import count_line_ends
+from ...kernels.text.units import Text, as_paragraphs, join_units
+from ..files import compression, splits
+from ..files.decoding import whole_lines
+from . import kinds, selecting
+from .conditions import passing
+from .formats import reader_of
+from .source import Source
+
+Item = TypeVar("Item")
+
+_FIRST = np.zeros(1, np.int64)
+
+
+@dataclass
+class Excerpt(Text):
+    content: Iterable[bytes]
+    name: str | None = None
+    whereabouts: str = ""
+    wraps: bool = False
+
+    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
+        return iter(self.content)
+
+
+class Piece(NamedTuple):
+    """Some documents of one file. A group that is the same for all may be one Python value."""
+
+    text: Excerpt
+    units: int | None  # None if the text is too long to hold, and can be read only once.
+    first_units: Ints
+    groups: tuple[pa.Array | str | int, ...]
+    file: str
+    sizes: Ints
+    records: bool = False
+    whole: bool = False
+
+
+class Passage(Text):
+    """It can be read once. `before` is the lines or records of its file that come before it."""
+
+    def __init__(self, source: Source, batches: Iterator[pa.RecordBatch] | None, before: int):
+        self._source, self._batches, self._before = source, batches, before
+        self._scope = kinds.scope_of(source.reading, source.split.file)
+        self.name = None if source.split.start else source.name
+        self.whereabouts = f" in {source.name}"
+        self.wraps = batches is None
+        self.bytes_read = 0  # Of a plain file after decompression, and of the fields of records.
+
+    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
+        if self._batches is None:
+            return self._ahead(self._plain(raw)) if self._is_wanted() else iter(())
+        scoped = (_rescoped(join_units(some.values), self._scope) for some in self._records())
+        return self._ahead(filter(None, itertools.chain.from_iterable(scoped)))
+
+    def pieces(self) -> Iterator[Piece]:
+        reading, name = self._source.reading, self._source.name
+        file = selecting.printable(name)
+        places: tuple[str | int, ...] = tuple(selecting.place(by, name) for by in reading.groups)
+        if self._batches is not None:
+            some = None
+            for some in self._ahead(self._record_pieces(file)):
+                yield some
+            if not some and all(by.is_place for by in reading.groups) and not reading.numbered:
+                yield Piece(Excerpt([]), 0, _FIRST, places, file, _FIRST)  # It is still a file.
+        elif not self._is_wanted():
+            return
+        elif reading.numbered and self._scope != "document":
+            yield from self._numbered_units((*places, file), file)
+        else:
+            yield self._plain_piece((*places, file, 1) if reading.numbered else places, file)
+
+    def _is_wanted(self) -> bool:
+        if not (tests := self._source.reading.conditions):
+            return True
+        values = [selecting.place(test.selector, self._source.name) for test in tests]
+        columns = [pa.array([value], pa.large_string()) for value in values]
+        return bool(passing(tests, columns, self._source.name)[0])
+
+    def _ahead(self, items: Iterator[Item]) -> Iterator[Item]:
+        worth_a_thread = self._source.compression and 4 * self._source.size > splits.BLOCK_BYTES
+        return compression.read_ahead(items) if worth_a_thread else items  # type: ignore
+
+    def _plain(self, raw: bool = False) -> Iterator[bytes]:
+        source, form = self._source, self._source.split.file.format
+        is_text = form in ("", "text")
+        lines = source.lines(raw=raw and source.reading.hadoop) if is_text else self._extracted()
+        if self._scope == "document":
+            yield from (block.replace(b"\n", b"\r") for block in lines)
+            yield b"\n"
+        else:
+            yield from as_paragraphs(lines) if self._scope == "paragraph" else lines
+        self.bytes_read += source.bytes_read * is_text
+
+    def _extracted(self) -> Iterator[bytes]:
+        for block in reader_of(self._source.split.file.format).read(self._source):
+            self.bytes_read += len(block)
+            yield from _in_blocks(block) if block else ()
+
+    def _plain_piece(self, groups: tuple[str | int, ...], file: str) -> Piece:
+        blocks, held, size = self._ahead(self._plain()), [], 0
+        for block in blocks:
+            held.append(block)
+            if (size := size + len(block)) > splits.BLOCK_BYTES:
+                break
+        else:
+            units = sum(block.count(b"\n") for block in held)
+            return Piece(self._excerpt(held), units, _FIRST, groups, file, _FIRST + self.bytes_read)
+        sizes = _FIRST.copy()
+
+        def all_blocks() -> Iterator[bytes]:
+            yield from itertools.chain(held, blocks)
+            sizes[0] = self.bytes_read
+
+        return Piece(self._excerpt(all_blocks()), None, _FIRST, groups, file, sizes)
+
+    def _numbered_units(self, groups: tuple[str | int, ...], file: str) -> Iterator[Piece]:
+        line = self._before + 1
+        limit = self.limit(f"a {self._scope}", MAX_RECORD_BYTES)
+        for block in recut(self._ahead(self._plain()), after_last(b"\n"), limit):
+            data = view(block)
+            line_ends = np.flatnonzero((data == LF) | (data == CR))
+            last_lines = np.flatnonzero(data[line_ends] == LF)
+            numbers = pa.array(line + np.append(0, last_lines[:-1] + 1))
+            sizes = np.diff(line_ends[last_lines], prepend=-1)
+            text, units = self._excerpt(list(_in_blocks(block))), len(sizes)
+            yield Piece(text, units, np.arange(units), (*groups, numbers), file, sizes)
+            line += len(line_ends)
+
+    def _records(self) -> Iterator[selecting.Records]:
+        for records in selecting.select(self._source, self._batches or iter(())):
+            offsets = buffers(records.values)[1]
+            self.bytes_read += int(offsets[-1] - offsets[0])
+            if len(records.numbers):
+                yield records
+
+    def _record_pieces(self, file: str) -> Iterator[Piece]:
+        for values, first_values, groups, numbers in self._records():
+            if self._source.reading.numbered:
+                groups = *groups, file, pa.array(numbers + self._before + 1)
+            block = join_units(values)
+            blocks = list(_rescoped(block, self._scope))
+            first_units = _first_units(block, blocks, self._scope, len(values))[first_values]
+            whole = self._scope == "document" and bool((np.diff(first_values) != 1).any())
+            sizes = np.diff(buffers(values)[1][first_values])
+            text, units = self._excerpt(blocks), int(first_units[-1])
+            yield Piece(text, units, first_units[:-1], groups, file, sizes, True, whole)
+
+    def _excerpt(self, blocks: Iterable[bytes]) -> Excerpt:
+        name, self.name = self.name, None
+        return Excerpt(blocks, name, self.whereabouts, self.wraps)
+
+
+def _rescoped(values: bytes, scope: str) -> Iterable[bytes]:
+    """From a unit for each value, to the units of the scope."""
+    if scope == "document" or not values:
+        return _in_blocks(values)
+    if scope == "line":
+        return _in_blocks(values.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+    return as_paragraphs(_in_blocks(values.replace(b"\n", b"\n\n").replace(b"\r", b"\n")))
+
+
+def _first_units(values: bytes, rescoped: list[bytes], scope: str, count: int) -> Ints:
+    """Of each value, and then the number of all units."""
+    if scope == "document" or not count:
+        return np.arange(count + 1)
+    values = values.replace(b"\r\n", b"\n") if scope == "line" else values.replace(b"\n", b"\r\n")
+    ends = np.flatnonzero(view(values) == LF)  # These bytes lie as those of `rescoped` do.
+    unit_ends = np.flatnonzero(view(b"".join(rescoped)) == LF)
+    return np.concatenate([[0], unit_ends.searchsorted(ends[:-1], "right"), [len(unit_ends)]])
+
+
+def _in_blocks(text: bytes) -> Iterable[bytes]:
+    """A very long record goes on in blocks, as a very long line does."""
+    step = 4 * splits.BLOCK_BYTES
+    if len(text) <= step:
+        return [text] if text else []
+    return whole_lines(text[at : at + step] for at in range(0, len(text), step))
+
+
+def length_of(source: Source) -> int:
+    """In records, or in the lines of plain text."""
+    if kinds.gives(source.split.file) == "records":
+        return sum(map(len, selecting.batches_of(source)))
+    return sum(map(count_line_ends, source.lines()))

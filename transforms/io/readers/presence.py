@@ -1,0 +1,108 @@
+"""Makes sure that each field that is asked for is in some record."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from ...base.errors import BeamcountError, UsageError
+from ...settings.reading import Reading
+from ..files.finding import File
+from ..files.splits import Split
+from . import fields, kinds
+from .archives import contents
+from .selecting import batches_of
+from .source import Source, SplitReader
+
+_PEEKED_BATCHES = 8
+_NAMES_SHOWN = 50
+
+
+@dataclass
+class Search:
+    """Which fields are still missing, and what there was in their place."""
+
+    missing: list[str]
+    records: str = ""  # The name of the first file of each kind.
+    plain: str = ""
+    names: list[str] = field(default_factory=list)
+
+    @classmethod
+    def start(cls, reading: Reading, files: list[File]) -> "Search":
+        has_records = any(kinds.gives(file) == "records" for file in files)
+        return cls(list(reading.all_fields if has_records else reading.named_fields))
+
+    @classmethod
+    def joined(cls, searches: Iterable["Search"]) -> "Search":
+        first, *others = sorted(searches, key=lambda search: (not search.records, search.records))
+        missing = [name for name in first.missing if all(name in s.missing for s in others)]
+        plain = max(search.plain for search in (first, *others))
+        return cls(missing, first.records, plain, first.names)
+
+    def see(self, batch: pa.RecordBatch, name: str) -> None:
+        self.records = self.records or name
+        self.missing = [path for path in self.missing if fields.follow(batch, path) is None]
+
+    def through(self, sources: Iterable[Source], most: int | None = None) -> bool:
+        """Whether that settled it, or else stopped after the `most` batches and files."""
+        steps = self._steps(sources)
+        for _ in itertools.islice(steps, most):
+            if not self.missing:
+                return True
+        return next(steps, None) is None
+
+    def _steps(self, sources: Iterable[Source]) -> Iterator[bool]:
+        for source in sources:
+            for file in contents(source):
+                if kinds.gives(file.split.file) == "records":
+                    for batch in batches_of(file):
+                        self.see(batch, file.name)
+                        yield True
+                elif kinds.is_plain(file.split.file):
+                    self.plain = self.plain or file.name
+                yield True
+            left_out = (name for kind, name in source.remarks if kind == "not_records")
+            self.plain = self.plain or next(left_out, "")
+
+    def note_names(self, sources: Iterable[Source]) -> None:
+        """Takes another look at the same sources, for all that the first records have."""
+        if self.missing and self.records:
+            files = (file for source in sources for file in contents(source))
+            for file in filter(lambda file: file.name == self.records, files):
+                for batch in itertools.islice(batches_of(file, ()), 1):
+                    names = fields.field_names(batch[:_NAMES_SHOWN].to_struct_array())
+                    self.names = list(itertools.islice(names, _NAMES_SHOWN))
+                return
+
+    def check(self) -> None:
+        if self.missing and self.records:
+            names = ", ".join(repr(name[:60])[1:-1] for name in self.names) or "none"
+            raise BeamcountError(
+                f"{self.records}: there is no field {self.missing[0]}; the fields are: {names}. "
+                "Name the text with `field`, or read the file as lines with `input_format='text'`"
+            )
+        if self.missing and self.plain:
+            raise UsageError(
+                f"plain text such as {self.plain} has no field {self.missing[0]}, for `field`, "
+                "`by` or `where`: if it is records, name the format with `input_format`"
+            )
+
+
+def peek(reading: Reading, files: list[File], *, to_the_end: bool = False) -> list[str]:
+    """The fields that are not in the first records, but may yet be in others."""
+    search = Search.start(reading, files)
+    if not search.missing:
+        return []
+    search.plain = next((file.name for file in files if kinds.is_plain(file)), "")
+
+    def sources() -> Iterator[Source]:
+        for file in files:
+            if kinds.gives(file) != "lines":
+                yield SplitReader(Split(file, 0, file.size or 0), reading, peeking=True)
+
+    if search.through(sources(), None if to_the_end else _PEEKED_BATCHES):
+        search.note_names(sources())
+        search.check()
+        return []
+    return search.missing

@@ -1,0 +1,203 @@
+"""From the batches of any format to the text and the groups of the records that are wanted."""
+
+import ast
+import contextlib
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...base.errors import BeamcountError
+from ...kernels.compiler.jit import Ints
+from ...kernels.text.spans import Strings
+from ...settings.fields import Selector
+from ..files import splits
+from ..files.decoding import is_valid, mend
+from . import fields
+from .conditions import passing
+from .fields import Mask, Values, as_mask
+from .formats import reader_of
+from .records import SKIP_IT
+from .source import Source
+
+_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|None|nan|-?[0-9][0-9.]*"""
+_PRINTED_LIST = rf"^\s*\[\s*(?:(?:{_ITEM})\s*,?\s*)*\]\s*$"  # NumPy prints no commas.
+
+
+class Records(NamedTuple):
+    values: Strings
+    first_values: Ints  # Of each record, and one more for the end.
+    groups: tuple[Strings | str, ...]  # A `str` holds for all.
+    numbers: Ints  # Within the source, from 0.
+
+
+def batches_of(source: Source, names: tuple[str, ...] | None = None) -> Iterator[pa.RecordBatch]:
+    wanted = fields.top_level_names(source.reading.all_fields if names is None else names)
+    batches: Iterator[pa.RecordBatch] = reader_of(source.split.file.format).read(source, wanted)
+    return batches
+
+
+def select(source: Source, batches: Iterator[pa.RecordBatch]) -> Iterator[Records]:
+    done = 0
+    for batch in batches:
+        step = _rows_that_fit(batch)
+        for start in range(0, batch.num_rows, step):
+            part = batch.slice(start, step)
+            yield _Selection(source, part, np.arange(len(part)) + done + start).records()
+        done += batch.num_rows
+
+
+def place(selector: Selector, name: str) -> str:
+    """The value for all that is in this file, which has no fields if it is plain."""
+    whole = name if selector.name == "file" else os.path.dirname(name) or "."
+    return printable(whole)[selector.start : selector.stop] if selector.is_place else ""
+
+
+def printable(name: str) -> str:
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _rows_that_fit(batch: pa.RecordBatch) -> int:
+    """A dictionary can stand for far more text than it holds."""
+    longest = sum(map(fields.longest_coded, batch.columns))
+    return max(fields.MOST_BLOCKS * splits.BLOCK_BYTES // longest if longest else len(batch), 1)
+
+
+class _Selection:
+    def __init__(self, source: Source, batch: pa.RecordBatch, numbers: Ints) -> None:
+        self._source, self._batch, self._numbers = source, batch, numbers
+        self._bad = np.zeros(len(batch), bool)
+        self._tallied: set[str] = set()
+
+    def records(self) -> Records:
+        source, reading = self._source, self._source.reading
+        if conditions := reading.conditions:
+            values = [self._selected(condition.selector) for condition in conditions]
+            rows = len(self._batch)
+            columns = [pa.repeat(_scalar(v), rows) if isinstance(v, str) else v for v in values]
+            self._keep(passing(conditions, columns, source.name))
+        while True:
+            groups = tuple(map(self._selected, reading.groups))
+            texts = [self._text(field) for field in reading.text_fields]
+            if not self._bad.any():
+                break
+            self._keep(~self._bad)
+
+        strings, records = texts[0]
+        if texts[1:]:
+            records = np.concatenate([records for _, records in texts])
+            order = records.argsort(kind="stable")
+            strings = pa.concat_arrays([strings for strings, _ in texts]).take(order)
+        counts = np.bincount(records, minlength=len(self._batch))
+        return Records(strings, np.append(0, counts.cumsum()), groups, self._numbers)
+
+    def _keep(self, wanted: Mask) -> None:
+        if bad := int(self._bad.sum()):
+            self._source.remarks["bad_records", self._source.name] += bad
+        kept = np.flatnonzero(wanted & ~self._bad)
+        self._batch = (
+            self._batch.take(kept) if self._batch.num_columns else self._batch[: len(kept)]
+        )
+        self._numbers, self._bad = self._numbers[kept], self._bad[kept]
+
+    def _selected(self, selector: Selector) -> Strings | str:
+        if selector.is_place:
+            return place(selector, self._source.name)
+        values = self._values(selector.name)
+        if values.listed.any() or len(values.array) != len(self._batch):
+            raise BeamcountError(
+                f"{self._source.name}: the field {selector.name} holds a list, "
+                "but `by` and `where` need one value for each record"
+            )
+        strings = self._strings(values, selector.name)
+        whole = (selector.start, selector.stop) == (0, None)
+        return strings if whole else pc.utf8_slice_codeunits(strings, selector.start, selector.stop)
+
+    def _text(self, field: str) -> tuple[Strings, Ints]:
+        values = self._values(field)
+        strings = self._strings(values, field)
+        if self._source.reading.for_keywords:
+            return _as_cells(strings, values)
+        return strings, values.records
+
+    def _values(self, field: str) -> Values:
+        rows = len(self._batch)
+        has, values = np.zeros(rows, bool), fields.follow(self._batch, field)
+        if values is None:
+            values = Values(pa.nulls(rows), np.arange(rows), has)
+        else:
+            has[values.records[values.present]] = True
+        if field not in self._tallied and not has.all():
+            self._source.remarks["lacking", field] += rows - int(has.sum())
+        self._tallied.add(field)
+        return fields.flattened(values)
+
+    def _strings(self, values: Values, field: str) -> Strings:
+        source = self._source
+        if (objects := values.objects).any():
+            names = ", ".join(fields.field_names(values.array.filter(objects)[:1], field))
+            why = f"the field {field} holds an object, not text. Name a part of it, of {names}"
+            self._reject(values.records[objects], why)
+        strings, has_halves = fields.as_text(values.array)
+        if (source.is_valid and not has_halves) or is_valid(strings):
+            return strings
+
+        raw = strings.view(pa.large_binary()).to_pylist()
+        if source.reading.errors == "strict":
+            invalid = np.array([value.decode(errors="replace").encode() != value for value in raw])
+            why = "a \\u escape is half of a character" if has_halves else f"{field} is not UTF-8"
+            self._reject(values.records[invalid], f"{why}: go on with `errors='replace'`")
+            return pa.array([value.decode(errors="ignore") for value in raw], strings.type)
+        errors = "java" if has_halves else "replace"  # One U+FFFD for each half.
+        return pa.array([mend(value, source.name, 0, errors) for value in raw], strings.type)
+
+    def _reject(self, rows: Ints, why: str) -> None:
+        source = self._source
+        if not source.reading.skip_bad_records:
+            before = sum(map(len, batches_of(source.before()))) if source.split.start else 0
+            number = before + self._numbers[rows[0]] + 1
+            raise BeamcountError(f"{source.name}, record {number}: {why}. {SKIP_IT}")
+        self._bad[rows] = True
+
+
+def _as_cells(strings: Strings, values: Values) -> tuple[Strings, Ints]:
+    """Each item of a list is one keyword, whatever delimiters it has in it."""
+    _, records, listed = values
+    printed = ~listed & as_mask(pc.match_substring_regex(strings, _PRINTED_LIST))
+    if printed.any():
+        lists = [_printed_items(cell) for cell in strings.filter(printed).to_pylist()]
+        counts = np.ones(len(strings), np.int64)
+        counts[printed] = [len(items) for items in lists]
+        rows = np.arange(len(strings)).repeat(counts)
+        items = pa.array([item for items in lists for item in items], strings.type)
+        strings = pc.replace_with_mask(strings.take(rows), printed[rows], items)
+        records, listed = records[rows], (listed | printed)[rows]
+    if not listed.any():
+        return strings, records
+    cells = strings
+    for old, new in (('"', '""'), ("\n", " "), ("\r", " ")):
+        cells = pc.replace_substring(cells, old, new)
+    cells = pc.binary_join_element_wise(_scalar('"'), cells, _scalar('"'), _scalar(""))
+    return pc.if_else(listed, cells, strings), records
+
+
+def _printed_items(cell: str) -> list[str]:
+    return [_unquoted(item) for item in re.findall(_ITEM, cell) if item not in ("None", "nan")]
+
+
+def _unquoted(item: str) -> str:
+    if "\\" in item:
+        with contextlib.suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+            # JSON writes some characters as two halves, which UTF-16 joins.
+            text: str = ast.literal_eval(item)
+            return text.encode("utf-16", "surrogatepass").decode("utf-16")
+    return item[1:-1] if item[0] in "'\"" else item
+
+
+def _scalar(text: str) -> pa.Scalar:
+    return pa.scalar(text, pa.large_string())
