@@ -19,7 +19,9 @@ class Settings(Delimiting, Lists, CountingJob):
 
 
 def build(pipeline: Pipeline, settings: Settings) -> PCollection:
-    keywords = settings.read(pipeline) | bc.SplitKeywords(**splitting(pipeline, settings))
+    keywords = settings.read(pipeline, for_keywords=True) | bc.SplitKeywords(
+        **splitting(pipeline, settings)
+    )
     return keywords | bc.CountTokens(**settings.counting(pipeline))
 
 

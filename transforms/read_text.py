@@ -16,6 +16,7 @@ from .io.readers import kinds, presence
 from .io.readers.conditions import check_conditions
 from .io.readers.reading import FileText
 from .io.readers.remarks import sentences
+from .kernels.text import icu
 from .kernels.text.units import Remarks
 from .settings.declaring import Paths
 from .settings.reading import Reading
@@ -27,14 +28,16 @@ class ReadText(beam.PTransform):
     """Gives the lines of files, folders, globs or "-", as `str`.
 
     From records it gives each value of `field`, for those that pass `where`. `scope` makes each
-    element a line, a paragraph or a document, which is a value or a whole plain file. With `by`
-    it gives `(group, text)`, where the group is a `str`, or a tuple of them for several `by`.
+    element a line, a sentence, a paragraph or a document, which is a value or a whole plain file.
+    With `by` it gives `(group, text)`, where the group is a `str`, or a tuple for several `by`.
     """
 
     def __init__(self, paths: Paths, **options: object):
         self._patterns = as_patterns(paths)
         self._reading = Reading.parse(options, "ReadText")
         check_conditions(self._reading.conditions)
+        if self._reading.scope == "sentence" and self._reading.locale:
+            icu.language(self._reading.locale)
 
     def expand(self, begin: Any) -> beam.PCollection:
         pipeline, reading = begin.pipeline, self._reading

@@ -65,7 +65,7 @@ class Reading(Decoding, Language):
         "what n-grams stay inside and the docs column counts "
         "(default: line, or document for records)",
         default=None,
-        choices=("line", "paragraph", "document"),
+        choices=("line", "sentence", "paragraph", "document"),
     )
     by: tuple[str, ...] = option(
         "count each group apart: file, folder, a field, or a slice such as 'date[:4]'",

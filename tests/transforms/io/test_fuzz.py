@@ -80,6 +80,7 @@ def read_all(split, pick):
         return list(ResultReader(("count",), None, Progress()).tables(split))
     reading = Reading(
         field="body",
+        input_format=split.file.format or "text",
         errors=pick.choice(["strict", "replace"]),
         scope=pick.choice(["line", "paragraph", "document"]),
     )

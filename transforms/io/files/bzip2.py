@@ -69,7 +69,7 @@ def read(file: File, progress: Callable[[int], None]) -> Iterator[bytes]:
     import indexed_bzip2
 
     size, done = file.size or 0, 0
-    with storage.naming("read", file.name), storage.open_file(file.path) as stream:
+    with storage.naming("read", file.name), splits.open_file(file) as stream:
         _BEING_READ.add(pages := _Pages(stream, size))
         # With one thread it is another reader, which cannot tell exactly where it stopped.
         threads = max(2, cores() // len(_BEING_READ))

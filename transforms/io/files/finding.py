@@ -4,7 +4,7 @@ import glob
 import os
 import stat
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -27,6 +27,12 @@ class File(NamedTuple):
 
 
 Found = Iterator[tuple[object, File]]  # Each with what tells it from all other files.
+Lister = Callable[[str, str], list[storage.Entry]]
+
+
+class _LocalEntry(NamedTuple):
+    name: str
+    is_folder: bool
 
 
 def find_files(patterns: Iterable[str], base: str) -> list[File]:
@@ -41,13 +47,14 @@ class Finder:
     skips_results: bool = False
     remarks: Remarks = field(default_factory=Counter)
     _filtered: int = 0
+    _visited: set[object] = field(default_factory=set)
 
     def find(self, patterns: Iterable[str]) -> dict[str, list[File]]:
         """The files of each pattern. Each file is there once, however many ways it is reached."""
         files: dict[str, list[File]] = {}
         seen = set()
         for pattern in dict.fromkeys(patterns):
-            filtered = self._filtered
+            filtered, self._visited = self._filtered, set()
             with storage.naming("read", pattern, UsageError):
                 found = list(self._find(pattern))
             if not found and filtered == self._filtered:
@@ -84,32 +91,37 @@ class Finder:
         if literal and not os.path.isdir(path if pattern else ""):
             yield _local_file(pattern, path if pattern else "")
         elif os.path.isdir(path):
-            yield from self._walk(start, path, "", rest, set())
+            yield from self._walk(start, path, "", rest, None)
 
     def _remote(self, pattern: str) -> Found:
-        size = storage.size(pattern) if storage.exists(pattern) else None
+        entry = storage.stat(pattern)
         # Some tools mark a folder with an empty file of its name.
-        found = [] if size else list(self._below(pattern, literal=True))
-        if size is not None and not found:
-            found = [(pattern, File(pattern, pattern, size))]
+        found = [] if entry and entry.size else list(self._below(pattern, literal=True))
+        if entry and not found:
+            found = [_remote_file(pattern, entry)]
         if not found and glob.has_magic(pattern):
             found = list(self._below(pattern, literal=False))
         return iter(found)
 
     def _below(self, url: str, *, literal: bool) -> Found:
         start, rest = Glob.parse(url, literal=literal)
-        return self._walk(start, start, "", rest, set())
+        return self._walk(start, start, "", rest, storage.entries)
 
-    def _walk(self, name: str, path: str, inside: str, rest: Glob, visited: set[object]) -> Found:
+    def _walk(self, name: str, path: str, inside: str, rest: Glob, store: Lister | None) -> Found:
+        """`inside` is the way from the input to this folder. A local one has no `store`."""
         with storage.naming("read", name or ".", UsageError):
-            entries = _entries(path, rest, visited)
-            may_be_result = rest.prefix or any(entry[0] == MANIFEST for entry in entries)
+            if store is storage.entries and rest.takes_any_depth:
+                store = storage.subtree(path)
+            # A bucket may hold millions of other files, so the store leaves out what it can.
+            entries = store(path, rest.prefix) if store else self._local_entries(path, rest)
+            may_be_result = rest.prefix or any(entry.name == MANIFEST for entry in entries)
             if inside and self.skips_results and may_be_result and _is_result(path):
                 self.remarks["result", name] = 1
                 return
         name, path = os.path.join(name, ""), os.path.join(path, "")
         filtered = self.filter != Filter()
-        for base_name, is_folder, remote in entries:
+        for entry in entries:
+            base_name, is_folder = entry.name, entry.is_folder
             hidden = self.filter.hides(base_name)
             below = rest.after(base_name, hidden=hidden)
             skipped = hidden and not below.remainders and is_missed(base_name)
@@ -124,36 +136,25 @@ class Finder:
             elif skipped:
                 self.remarks["hidden", names[0]] = 1
             elif is_folder:
-                yield from self._walk(names[0], path + base_name, f"{names[1]}/", below, visited)
-            elif remote:
-                yield remote.path, remote
+                yield from self._walk(names[0], path + base_name, f"{names[1]}/", below, store)
+            elif isinstance(entry, storage.Entry):
+                yield _remote_file(path + base_name, entry)
             elif (local := _local_file(names[0], path + base_name))[1].size is not None:
                 yield local  # A pipe that nobody named may never end.
 
-
-def _entries(path: str, rest: Glob, visited: set[object]) -> list[tuple[str, bool, File | None]]:
-    """The names in a folder, whether each is a folder, and a remote file's details."""
-    if storage.is_remote(path):
-        # A bucket may hold millions of other files, so the store leaves out what it can.
-        below = storage.files_below(path, rest.prefix)
-        urls = {name: storage.join(path, name) for name in below}
+    def _local_entries(self, path: str, rest: Glob) -> Sequence[_LocalEntry]:
+        status = os.stat(path)
+        if (visit := (status.st_dev, status.st_ino, rest)) in self._visited:  # Links can loop.
+            return []
+        self._visited.add(visit)
         return sorted(
-            {
-                (n.split("/")[0], True, None)
-                if "/" in n
-                else (n, False, File(urls[n], urls[n], below[n]))
-                for n in below
-                if n[0] != "/"
-            }
+            _LocalEntry(each.name, os.path.isdir(each) if each.is_symlink() else each.is_dir())
+            for each in os.scandir(path)
         )
-    status = os.stat(path)
-    if (visit := (status.st_dev, status.st_ino, rest)) in visited:  # Links can make a loop.
-        return []
-    visited.add(visit)
-    return sorted(
-        (entry.name, os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir(), None)
-        for entry in os.scandir(path)
-    )
+
+
+def _remote_file(url: str, entry: storage.Entry) -> tuple[object, File]:
+    return url, File(url, url, entry.size, entry.version, entry.compression or "")
 
 
 def _is_result(folder: str) -> bool:

@@ -36,7 +36,12 @@ class Glob(NamedTuple):
     @property
     def prefix(self) -> str:
         """What the next name must start with."""
-        return os.path.commonprefix([re.split(r"[*?[]", parts[0])[0] for parts in self.remainders])
+        starts = {re.split(r"[*?[]", parts[0])[0] for parts in self.remainders}
+        return "" if len(starts) > 1 else starts.pop()
+
+    @property
+    def takes_any_depth(self) -> bool:
+        return any(parts[0] == "**" for parts in self.remainders)
 
     def after(self, name: str, *, hidden: bool) -> "Glob":
         """A wildcard does not match the start of a `hidden` name."""

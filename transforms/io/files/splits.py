@@ -21,7 +21,7 @@ _COST_OF_OPENING = 8192  # In bytes of plain text.
 # A split ends where one of these next matches. None looks further than `_REACH`.
 # A quote before a letter or digit closes no cell, so no cell is open across such a boundary.
 _REACH = 4 * MAX_WRAPPED_CELL_BYTES
-_OPENING_QUOTE = rb'"[0-9A-Za-z\x80-\xff]'
+_OPENING_QUOTE = rb'"(?!%s)[0-9A-Za-z\x80-\xff]' % "\uff0c|\u3001|\u060c".encode()  # Commas.
 _NO_OPEN_CELL = rb'(?=[^"]{0,%d}+(?:[^"]|%s))' % (2 * MAX_WRAPPED_CELL_BYTES, _OPENING_QUOTE)
 ANYWHERE = re.compile(b"")
 AFTER_ANY_LINE = re.compile(rb"\n")
@@ -92,7 +92,7 @@ def read(
 
 
 def open_file(file: File) -> BinaryIO:
-    return storage.open_file(file.path)
+    return storage.open_file(file.path, file.version)
 
 
 def check_size(file: File) -> None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import os
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -63,10 +62,10 @@ class _Archive:
             if not self._is_wanted(inside, remarks):
                 continue
             name = f"{source.name}/{inside}"
-            if os.path.basename(inside).startswith("part-") and "/" in inside:
-                if result := next(filter(name.startswith, self._survey.results), None):
-                    remarks["result", result.rstrip("/")] = 1
-                    continue
+            may_be_result = "/part-" in inside
+            if may_be_result and (results := [*filter(name.startswith, self._survey.results)]):
+                remarks["result", results[0].rstrip("/")] = 1
+                continue
             file = self._opened(inside, member)
             if reading.field and kinds.is_plain(file.split.file):
                 remarks["not_records", name] = 1
@@ -106,7 +105,7 @@ class _Archive:
 
     def _members(self, source: Source) -> Iterator[tuple[str, Member]]:
         for member in reader_of(source.split.file.format).read(source):
-            if parts := [part for part in globs.parts_of(member.name) if part != ".."]:
+            if parts := globs.parts_of(member.name):
                 yield "/".join(parts), member
 
     def _is_wanted(self, inside: str, remarks: Remarks) -> bool:

@@ -11,6 +11,7 @@ import pyarrow as pa
 from ...base.limits import MAX_RECORD_BYTES
 from ...kernels.compiler.jit import Ints
 from ...kernels.text.blocks import after_last, recut
+from ...kernels.text.sentences import as_sentences
 from ...kernels.text.spans import CR, LF, buffers, view
 from ...kernels.text.unicode import count_line_ends
 from ...kernels.text.units import Text, as_paragraphs, join_units
@@ -64,7 +65,7 @@ class Passage(Text):
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         if self._batches is None:
             return self._ahead(self._plain(raw)) if self._is_wanted() else iter(())
-        scoped = (_rescoped(join_units(some.values), self._scope) for some in self._records())
+        scoped = (self._rescoped(join_units(some.values)) for some in self._records())
         return self._ahead(filter(None, itertools.chain.from_iterable(scoped)))
 
     def pieces(self) -> Iterator[Piece]:
@@ -103,7 +104,7 @@ class Passage(Text):
             yield from (block.replace(b"\n", b"\r") for block in lines)
             yield b"\n"
         else:
-            yield from as_paragraphs(lines) if self._scope == "paragraph" else lines
+            yield from self._units(lines)
         self.bytes_read += source.bytes_read * is_text
 
     def _extracted(self) -> Iterator[bytes]:
@@ -133,10 +134,11 @@ class Passage(Text):
         limit = self.limit(f"a {self._scope}", MAX_RECORD_BYTES)
         for block in recut(self._ahead(self._plain()), after_last(b"\n"), limit):
             data = view(block)
-            line_ends = np.flatnonzero((data == LF) | (data == CR))
-            last_lines = np.flatnonzero(data[line_ends] == LF)
-            numbers = pa.array(line + np.append(0, last_lines[:-1] + 1))
-            sizes = np.diff(line_ends[last_lines], prepend=-1)
+            is_end = data == LF
+            is_line_end = data == CR if self._scope == "sentence" else is_end | (data == CR)
+            line_ends, ends = np.flatnonzero(is_line_end), np.flatnonzero(is_end)
+            numbers = pa.array(line + line_ends.searchsorted(np.append(0, ends[:-1] + 1)))
+            sizes = np.diff(ends, prepend=-1)
             text, units = self._excerpt(list(_in_blocks(block))), len(sizes)
             yield Piece(text, units, np.arange(units), (*groups, numbers), file, sizes)
             line += len(line_ends)
@@ -153,34 +155,42 @@ class Passage(Text):
             if self._source.reading.numbered:
                 groups = *groups, file, pa.array(numbers + self._before + 1)
             block = join_units(values)
-            blocks = list(_rescoped(block, self._scope))
+            blocks = list(self._rescoped(block))
             first_units = _first_units(block, blocks, self._scope, len(values))[first_values]
             whole = self._scope == "document" and bool((np.diff(first_values) != 1).any())
             sizes = np.diff(buffers(values)[1][first_values])
             text, units = self._excerpt(blocks), int(first_units[-1])
             yield Piece(text, units, first_units[:-1], groups, file, sizes, True, whole)
 
+    def _rescoped(self, values: bytes) -> Iterable[bytes]:
+        """From a unit for each value, to the units of the scope."""
+        if self._scope == "document" or not values:
+            return _in_blocks(values)
+        return self._units(_in_blocks(_as_lines(values, self._scope).replace(b"\r", b"\n")))
+
+    def _units(self, lines: Iterable[bytes]) -> Iterable[bytes]:
+        if self._scope == "sentence":
+            return as_sentences(lines, self._source.reading.locale)
+        return as_paragraphs(lines) if self._scope == "paragraph" else lines
+
     def _excerpt(self, blocks: Iterable[bytes]) -> Excerpt:
         name, self.name = self.name, None
         return Excerpt(blocks, name, self.whereabouts, self.wraps)
 
 
-def _rescoped(values: bytes, scope: str) -> Iterable[bytes]:
-    """From a unit for each value, to the units of the scope."""
-    if scope == "document" or not values:
-        return _in_blocks(values)
-    if scope == "line":
-        return _in_blocks(values.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
-    return as_paragraphs(_in_blocks(values.replace(b"\n", b"\n\n").replace(b"\r", b"\n")))
+def _as_lines(values: bytes, scope: str) -> bytes:
+    """Each value ends with one line end, or with a blank line if that is what ends a unit."""
+    return values.replace(b"\r\n", b"\n") if scope == "line" else values.replace(b"\n", b"\r\n")
 
 
 def _first_units(values: bytes, rescoped: list[bytes], scope: str, count: int) -> Ints:
     """Of each value, and then the number of all units."""
     if scope == "document" or not count:
         return np.arange(count + 1)
-    values = values.replace(b"\r\n", b"\n") if scope == "line" else values.replace(b"\n", b"\r\n")
-    ends = np.flatnonzero(view(values) == LF)  # These bytes lie as those of `rescoped` do.
+    ends = np.flatnonzero(view(_as_lines(values, scope)) == LF)
     unit_ends = np.flatnonzero(view(b"".join(rescoped)) == LF)
+    if scope == "sentence":  # Its LFs were put in, where the others took a line end's place.
+        unit_ends -= np.arange(1, len(unit_ends) + 1)
     return np.concatenate([[0], unit_ends.searchsorted(ends[:-1], "right"), [len(unit_ends)]])
 
 

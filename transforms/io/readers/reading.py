@@ -106,7 +106,7 @@ class FileText(Text):
             for documents in self.documents():
                 units = zip(_groups_of_units(documents), self._units(documents.text), strict=False)
                 yield from (pair for pair in units if pair[1] is not None)
-        elif self.reading.scope == "paragraph":
+        elif self.reading.scope in ("sentence", "paragraph"):
             yield from (unit for unit in self._units(self) if unit is not None)
         else:
             yield from self._units(self)
@@ -116,6 +116,8 @@ class FileText(Text):
     def _units(self, text: Text) -> Iterator[str | None]:
         """None for what is only a gap between paragraphs."""
         units = split_units(text.blocks())
+        if self.reading.scope == "sentence":
+            return (unit.rstrip() or None for unit in units)
         if self.reading.scope != "paragraph":
             return units
         return (unit.rpartition("\n")[0] if "\n" in unit else None for unit in units)

@@ -15,7 +15,7 @@ from ...base.progress import Progress
 from ...kernels.text.unicode import count_line_ends
 from ...kernels.text.units import Remarks
 from ...settings.reading import Reading, is_utf8
-from ..files import binary, compression, splits
+from ..files import binary, bzip2, compression, splits
 from ..files.decoding import InvalidBytes, decode_lines
 from ..files.finding import File
 from ..files.splits import Split
@@ -145,6 +145,11 @@ class SplitReader(Source):
         if head:
             return splits.read(Split(self.split.file, 0, self.size), lambda _: None, HEAD_BYTES)
         return splits.read(self.split, self.progress.note_read)
+
+    def _decompressed(self, *, head: bool) -> Iterator[bytes]:
+        if self.compression and not (head or self.peeking) and bzip2.is_large(self.split.file):
+            return bzip2.read(self.split.file, self.progress.note_read)
+        return super()._decompressed(head=head)
 
     @contextlib.contextmanager
     def open(self) -> Iterator[BinaryIO]:

@@ -160,7 +160,7 @@ def _scan_one(
         first = data[at]
         if first == QUOTE:
             at = _after_string(data, at, end)
-        elif first == OBJECT or first == ARRAY:
+        elif first in (OBJECT, ARRAY):
             closers[depth] = first + _CLOSING
             at = _after_spaces(data, at + 1, end)
             if at == end or data[at] != first + _CLOSING:
