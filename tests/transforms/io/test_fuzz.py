@@ -46,6 +46,7 @@ RESULTS = {
 }
 SPLINTERS = [
     *map(str.encode, PIECES),
+    b"\0",
     b"\xff",
     b"\xe5",
     b"\\ud800",
