@@ -1,6 +1,7 @@
 """What the formats that a library reads have in common."""
 
 import contextlib
+import io
 from collections.abc import Iterable, Iterator
 
 from ....base.errors import BeamcountError
@@ -31,13 +32,13 @@ def encrypted(name: str) -> BeamcountError:
     return BeamcountError(f"{name} is encrypted: save it with no password, or `exclude` it")
 
 
-def whole(chunks: Iterable[bytes], name: str) -> bytes:
-    parts, size = [], 0
+def whole(chunks: Iterable[bytes], name: str, limit: int = MAX_PAGE_BYTES) -> bytes:
+    held = io.BytesIO()
     for chunk in chunks:
-        if (size := size + len(chunk)) > MAX_PAGE_BYTES:
-            raise BeamcountError(too_long(name, MAX_PAGE_BYTES))
-        parts.append(chunk)
-    return b"".join(parts)
+        if held.tell() + len(chunk) > limit:
+            raise BeamcountError(too_long(name, limit))
+        held.write(chunk)
+    return held.getvalue()
 
 
 def paragraph_end(source: Source) -> str:
@@ -46,10 +47,13 @@ def paragraph_end(source: Source) -> str:
 
 
 def as_blocks(texts: Iterable[str]) -> Iterator[bytes]:
-    """From pieces of any size, each of whole lines."""
+    return in_steps(text.replace("\r", "\n").encode(errors="replace") for text in texts)
+
+
+def in_steps(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Blocks of the usual size, from pieces of any size that are each of whole lines."""
     step = splits.BLOCK_BYTES
-    encoded = (text.replace("\r", "\n").encode(errors="replace") for text in texts)
-    for data in splits.coalesce(encoded):
+    for data in splits.coalesce(pieces):
         yield from whole_lines(data[at : at + step] for at in range(0, len(data), step))
 
 

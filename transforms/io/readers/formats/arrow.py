@@ -15,13 +15,13 @@ _FILE_START, _FEATHER_1_START = b"ARROW1", b"FEA1"
 
 def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
     with source.open() as file, refusing_damage(source.name, "Arrow", pa.ArrowException):
-        for names, batch in _batches(file, fields):
+        for batch in _batches(file, fields):
             batch = batch.select(wanted(batch.column_names, fields))
             batch.validate(full=True)  # The reader trusts the file's offsets.
-            yield from in_blocks(names, batch)
+            yield from in_blocks(batch)
 
 
-def _batches(file: BinaryIO, fields: Sequence[str]) -> Iterator[tuple[list[str], pa.RecordBatch]]:
+def _batches(file: BinaryIO, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
     start, size = file.read(len(_FILE_START)), file.seek(0, os.SEEK_END)
     file.seek(0)
     if start == _FILE_START:
@@ -29,7 +29,7 @@ def _batches(file: BinaryIO, fields: Sequence[str]) -> Iterator[tuple[list[str],
         columns = [names.index(name) for name in wanted(names, fields)]
         options = pa.ipc.IpcReadOptions(included_fields=columns, use_threads=False)
         reader = pa.ipc.open_file(file, options=options)
-        yield from ((names, reader.get_batch(n)) for n in range(reader.num_record_batches))
+        yield from map(reader.get_batch, range(reader.num_record_batches))
     elif start.startswith(_FEATHER_1_START):
         raise ValueError("version 1 of Feather is older than Arrow's format, so save it again")
     else:
@@ -37,6 +37,6 @@ def _batches(file: BinaryIO, fields: Sequence[str]) -> Iterator[tuple[list[str],
             reader, end = pa.ipc.open_stream(file), file.tell()
             for batch in reader:
                 end = file.tell()
-                yield reader.schema.names, batch
+                yield batch
             if file.tell() == end:  # No end mark: it was cut between two batches.
                 raise EOFError

@@ -12,8 +12,9 @@ from fastavro.schema import SchemaParseException
 
 from ...files.compression import zstd
 from ...files.streams import ChunkStream
+from ..records import batch_of
 from ..source import Source
-from ._columns import wanted, with_all
+from ._columns import wanted
 from ._common import refusing_damage
 
 _ERRORS = (
@@ -45,7 +46,7 @@ def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
 
 def _batch(rows: list[Any], names: list[str], fields: Sequence[str]) -> pa.RecordBatch:
     columns = {name: _array([row[name] for row in rows]) for name in wanted(names, fields)}
-    return with_all(names, columns, len(rows))
+    return batch_of(columns, len(rows))
 
 
 def _array(values: list[Any]) -> pa.Array:

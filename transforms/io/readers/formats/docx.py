@@ -64,7 +64,7 @@ class _Text:
         path = self._path
         path.append(tag := name.rpartition(":")[2])
         if len(path) > _MAX_DEPTH:
-            raise ValueError(f"its elements are more than {_MAX_DEPTH:,} deep")
+            raise ValueError(f"its elements nest past the limit of {_MAX_DEPTH:,}")
         if self._unseen_from:
             return
         if tag == "t":
@@ -75,7 +75,9 @@ class _Text:
             self._unseen_from = len(path)
         elif tag in _CHARACTERS:
             self._open[-1].append(_CHARACTERS[tag])
-        elif tag == "vanish" and path[-3:-1] == ["r", "rPr"] and _OFF.isdisjoint(attributes.values()):
+        elif (
+            tag == "vanish" and path[-3:-1] == ["r", "rPr"] and _OFF.isdisjoint(attributes.values())
+        ):
             self._unseen_from = len(path) - 2
 
     def _leave(self, _: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ....base.errors import BeamcountError
 from ..source import Source
-from ._common import as_blocks
+from ._common import in_steps
 from ._package import Package, opened, resolve
 from .html import page_text
 
@@ -13,7 +13,7 @@ _ENCRYPTION = "meta-inf/encryption.xml"
 
 def read(source: Source) -> Iterator[bytes]:
     with opened(source, "EPUB") as book:
-        yield from as_blocks(
+        yield from in_steps(
             page_text(book.read(chapter), f"{source.name}/{chapter}", source, is_xml=True)
             for chapter in _chapters(book)
         )

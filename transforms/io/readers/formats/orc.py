@@ -17,4 +17,4 @@ def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
         # With no column, it would not count the rows.
         columns = wanted(names, fields) or names[:1]
         for stripe in range(stripes.nstripes):
-            yield from in_blocks(names, stripes.read_stripe(stripe, columns))
+            yield from in_blocks(stripes.read_stripe(stripe, columns))

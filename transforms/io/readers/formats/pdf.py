@@ -14,7 +14,7 @@ from pathlib import Path
 from ....base.errors import BeamcountError
 from ....base.limits import MIB, too_long
 from ..source import Source
-from ._common import as_blocks, encrypted, paragraph_end, refusing_damage
+from ._common import as_blocks, encrypted, paragraph_end, refusing_damage, whole
 
 MAX_PDF_BYTES = 1024 * MIB
 
@@ -48,11 +48,9 @@ def _joined(pages: Iterator[str], end: str) -> Iterator[str]:
 
 
 def _pages(source: Source) -> Iterator[str]:
-    with source.open() as file:
-        if file.seek(0, os.SEEK_END) > MAX_PDF_BYTES:
-            raise BeamcountError(too_long(source.name, MAX_PDF_BYTES))
-        file.seek(0)
-        data = file.read()
+    if source.size > MAX_PDF_BYTES:
+        raise BeamcountError(too_long(source.name, MAX_PDF_BYTES))
+    data = whole(source.chunks(), source.name, MAX_PDF_BYTES)
     # PDFium would read what is left of a cut file, or its last version but one.
     if not (mark := data.rfind(b"%%EOF") + 1) or re.search(rb"\d \d+ obj", data[mark:]):
         raise ValueError("it has no end mark")

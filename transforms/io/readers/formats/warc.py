@@ -7,13 +7,11 @@ from urllib.parse import urlsplit
 import pyarrow as pa
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
-from ....base.errors import BeamcountError
-from ....base.limits import too_long
 from ...files import splits
 from ...files.streams import ChunkStream
 from ..source import Source
 from . import html
-from ._common import MAX_PAGE_BYTES, paragraph_end, refusing_damage
+from ._common import MAX_PAGE_BYTES, refusing_damage, whole
 
 _SCHEMA = pa.schema(dict.fromkeys(["text", "url", "host", "date"], pa.large_string()))
 _HTML = ("text/html", "application/xhtml+xml")
@@ -40,33 +38,29 @@ def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
 
 def _records(chunks: Iterable[bytes]) -> Iterator[WarcRecord]:
     """The library takes a cut file for a whole one."""
-    tail, end = b"", 0
-
-    def noting_tail() -> Iterator[bytes]:
-        nonlocal tail
-        for chunk in chunks:
-            tail = (tail + chunk[-4:])[-4:]
-            yield chunk
-
-    stream = ChunkStream(noting_tail())
+    stream, end = ChunkStream(chunks), 0
     try:
         for record in ArchiveIterator(stream.file, parse_http=False, stream_detect=False):
             if "Content-Length" not in record.headers:
                 raise ValueError(f"the record at byte {record.stream_pos} has no length")
-            end = record.stream_pos + record.headers.write(io.BytesIO()) + record.content_length
+            head = record.headers.write(io.BytesIO())
+            end = record.stream_pos + head + record.content_length + len(b"\r\n\r\n")
             yield record
     finally:
         if stream.failure:
             raise stream.failure
-    if stream.tell() < end or (tail and not tail.endswith((b"\r\n\r\n", b"\n\n"))):
+    if stream.tell() < end:
         raise EOFError("its last record is not whole")
 
 
-def _text(record: WarcRecord, source: Source) -> str | None:
+def _text(record: WarcRecord, source: Source) -> bytes | None:
     """None for what is no page. A crawl has faults that its servers made, so these are tallied."""
+    name = f"the page at byte {record.stream_pos} of {source.name}"
     try:
         if is_http := record.is_http:
-            record.parse_http(auto_decode="all", quirks_mode=True)
+            # Taken out of the stream, or a page that cannot be unpacked would end the file.
+            is_held = record.content_length <= MAX_PAGE_BYTES and record.freeze()
+            record.parse_http(auto_decode="all" if is_held else "none", quirks_mode=True)
         headers = record.http_headers if is_http else record.headers
         kind, _, parameters = (headers.get("Content-Type") or "").lower().partition(";")
         kind = kind.strip() or record.headers.get("WARC-Identified-Payload-Type") or ""
@@ -77,17 +71,10 @@ def _text(record: WarcRecord, source: Source) -> str | None:
         ):
             source.remarks["not_pages", source.name] += 1
             return None
-        parts, size = [], 0
-        while size <= MAX_PAGE_BYTES and (part := record.reader.read(2**16)):
-            parts.append(part)
-            size += len(part)
+        data = whole(iter(lambda: record.reader.read(2**16), b""), name)
     except OSError:
         source.remarks["bad_pages", source.name] += 1
         return None
-    name = f"the page at byte {record.stream_pos} of {source.name}"
-    if size > MAX_PAGE_BYTES:
-        raise BeamcountError(too_long(name, MAX_PAGE_BYTES))
-    data = b"".join(parts)
     sent_as = parameters.partition("charset=")[2].partition(";")[0].strip(" \"'")
     encoding = html.charset(data if kind in _HTML else data[:3], sent_as) or source.reading.encoding
     try:
@@ -97,8 +84,8 @@ def _text(record: WarcRecord, source: Source) -> str | None:
         text = data.decode(encoding, "ignore" if source.reading.errors == "ignore" else "replace")
     text = text.removeprefix("\ufeff")
     if kind not in _HTML:
-        return text
-    return html.visible_text(text, name, paragraph_end(source), is_xml=kind != "text/html")
+        return text.encode()
+    return html.visible_text(text, name, source, is_xml=kind != "text/html")
 
 
 def _host(url: str) -> str | None:
