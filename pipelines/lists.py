@@ -4,45 +4,52 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from .. import transforms as bc
-from ..transforms.settings.lists import Lists
+from ..transforms.settings.lists import Lists, Matching
 from ..transforms.settings.reading import Decoding, Reading
 from ..transforms.settings.words import Delimiting, Tokenizing
 
 if TYPE_CHECKING:
+    from ..transforms._engine.read_list import ReadList
     from .job import PCollection, Pipeline
 
 
 def splitting(pipeline: Pipeline, settings: Lists) -> dict[str, Any]:
     """The keywords for Tokenize and its like: what a token is, and the lists."""
-    paths = settings.stopwords
-    stopwords = read_list(pipeline, settings, "stopwords", paths) if paths else None
-    return {"stopwords": stopwords} | settings.given(Tokenizing, Delimiting)
+    options = settings.given(Tokenizing, Delimiting, Matching)
+    if settings.map:
+        options["map"] = read_list(pipeline, settings, "map", settings.map)
+    if settings.stopwords:
+        options |= _stop_lists(pipeline, settings)
+    return options
 
 
 def read_list(
     pipeline: Pipeline, settings: Lists, role: str, paths: tuple[str, ...]
 ) -> PCollection:
-    """The lines of a list, which must have something in it."""
-    from ..transforms._engine.listing import copy_pipes
-    from ..transforms.io.files.inputs import Inputs
-    from ..transforms.io.files.splits import Split
-    from ..transforms.io.readers.reading import FileText
-    from ..transforms.io.scratch import Scratch
-    from ..transforms.kernels.keys.recipe import Recipe
+    """The entries of the files that the option `role` names. Each must have some."""
+    return pipeline | f"Read {role}" >> list_reader(settings, role, paths)
+
+
+def list_reader(settings: Lists, role: str, paths: tuple[str, ...]) -> ReadList:
+    from ..transforms._engine.read_list import ReadList
     from ..transforms.kernels.tokenizers.keywords import Keywords
     from ..transforms.kernels.tokenizers.words import word_splitter
 
-    options = settings.given(Decoding)
-    # Hadoop's job reads its list with Java's `Files.readString`, which keeps a BOM.
-    options |= {"input_format": "text", "keep_bom": options.get("hadoop", False)}
-    lines = pipeline | f"Read {role}" >> bc.ReadText(paths, **options)
-    copy_pipes(files := Inputs.of(pipeline).listings[-1], Scratch.of(pipeline))
-    text = FileText(tuple(Split(file, 0, file.size or 0) for file in files), Reading(**options))
-    if isinstance(settings, Delimiting):
-        splitter = Keywords(**settings.given(Delimiting))
-    else:
-        splitter = word_splitter(**settings.given(Tokenizing))
-    if not any(found.keys.size for found in Recipe(splitter).extractor().find(text)):
-        raise bc.UsageError(f"the list {', '.join(paths)} has no entries")
-    return lines
+    make: Any = Keywords if isinstance(settings, Delimiting) else word_splitter
+    splitter = make(**settings.given(Tokenizing, Delimiting))
+    return ReadList(paths, role, Reading(**settings.given(Decoding)), splitter, settings.wildcards)
+
+
+def _stop_lists(pipeline: Pipeline, settings: Lists) -> dict[str, object]:
+    from ..transforms._engine.read_list import footnote
+    from ..transforms.base.progress import Notices
+    from ..transforms.kernels.keys.languages import function_words, language_in
+
+    built_in = {name: language for name in settings.stopwords if (language := language_in(name))}
+    for name, language in built_in.items():
+        Notices.of(pipeline).footnotes.append(footnote(name, len(function_words(language))))
+    paths = tuple(name for name in settings.stopwords if name not in built_in)
+    return {
+        "stop_languages": (*settings.stop_languages, *built_in.values()),
+        "stopwords": read_list(pipeline, settings, "stopwords", paths) if paths else None,
+    }

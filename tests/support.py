@@ -16,7 +16,7 @@ from unittest import mock
 from beamcount.transforms import sum_counts
 from beamcount.transforms._engine import batches, ranges, stored
 from beamcount.transforms.io.files import splits
-from beamcount.transforms.kernels.keys import extractors
+from beamcount.transforms.kernels.keys import tokens
 from beamcount.transforms.kernels.table import tables
 from beamcount.transforms.kernels.tokenizers import lexicon
 
@@ -108,7 +108,7 @@ def scaled_down(block=16, split=40):
         mock.patch.multiple(sum_counts, TABLE_BYTES=600),
         mock.patch.multiple(batches, GATHERED_BYTES=100),
         mock.patch.multiple(stored, _WORTH_A_FILE=100),
-        mock.patch.multiple(extractors, _KEYS_AT_ONCE=12),
+        mock.patch.multiple(tokens, _KEYS_AT_ONCE=12),
         mock.patch.multiple(lexicon, _EXAMINE_EVERY_BYTES=60),
     ):
         yield

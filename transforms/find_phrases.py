@@ -1,22 +1,47 @@
+from dataclasses import replace
+from typing import Any
+
 import apache_beam as beam
 
 from ._engine.keys import find_keys
-from ._engine.lists import Entries
-from .kernels.keys.recipe import Recipe
-from .kernels.tokenizers.words import word_splitter
-from .settings.words import Tokenizing
+from ._engine.lists import Entries, Pairs
+from ._engine.verbs import WordVerb
+from .base.errors import UsageError
 
 
-class FindPhrases(beam.PTransform):
+class FindPhrases(WordVerb):
     """Takes lines and gives each occurrence of each of the `phrases`, overlaps too, as `str`.
 
-    The phrases are a side input, one to an element, and are split and cased as the text is.
+    The phrases are a side input, one to an element, and are split and cased as the text is. In
+    their place may stand a `wordlist`, in which spaces part the entries, or `categories`: pairs
+    of an entry and the category to give for it.
     """
 
-    def __init__(self, phrases: Entries, *, stopwords: Entries | None = None, **options: object):
-        words = Tokenizing.parse(options, type(self).__name__)
-        self._recipe = Recipe(word_splitter(**words.given()))
-        self._phrases, self._stopwords = phrases, stopwords
+    def __init__(
+        self,
+        phrases: Entries | None = None,
+        *,
+        wordlist: Entries | None = None,
+        categories: Pairs | None = None,
+        **options: Any,
+    ):
+        lists = {"phrases": phrases, "wordlist": wordlist, "categories": categories}
+        if sum(listed is not None for listed in lists.values()) != 1:
+            raise UsageError("FindPhrases needs one of `phrases`, `wordlist` and `categories`")
+        super().__init__(**options)
+        self.lists |= lists
 
-    def expand(self, lines: beam.PCollection) -> beam.PCollection:
-        return find_keys(lines, self._recipe, phrases=self._phrases, stopwords=self._stopwords)
+    def rows(self) -> beam.PTransform:
+        """Takes the pipeline and gives each string that this transform can give, once."""
+        return _Rows(self)
+
+
+class _Rows(beam.PTransform):
+    def __init__(self, finder: FindPhrases) -> None:
+        self._recipe, self._lists = replace(finder.recipe, every_row=True), finder.lists
+
+    def default_label(self) -> str:
+        return "Rows"
+
+    def expand(self, begin: Any) -> beam.PCollection:
+        return find_keys(begin | beam.Create([""]), self._recipe, **self._lists)

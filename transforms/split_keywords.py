@@ -1,29 +1,26 @@
-import apache_beam as beam
+from typing import Any
 
-from ._engine.keys import find_keys
-from ._engine.lists import Entries
-from .kernels.keys.recipe import Recipe
+from ._engine.verbs import WordVerb
 from .kernels.tokenizers.keywords import Keywords
-from .settings.words import Casing
+from .settings.lists import Matching
+from .settings.words import Delimiting
 
 
-class SplitKeywords(beam.PTransform):
+class _KeywordOptions(Delimiting, Matching):
+    def check(self) -> None:
+        self.refuse(["stop_edges"], "for keywords")
+
+
+class SplitKeywords(WordVerb):
     """Takes lines and gives their delimited fields, trimmed and unquoted, as `str`.
 
     With no `delimiter` it is a comma, and a file that seems to use another is refused.
     """
 
-    def __init__(
-        self,
-        delimiter: str | None = None,
-        *,
-        stopwords: Entries | None = None,
-        **options: object,
-    ):
-        self._recipe = Recipe(
-            Keywords(delimiter=delimiter, **Casing.parse(options, "SplitKeywords").given())
-        )
-        self._stopwords = stopwords
+    _options = _KeywordOptions
 
-    def expand(self, lines: beam.PCollection) -> beam.PCollection:
-        return find_keys(lines, self._recipe, stopwords=self._stopwords)
+    def __init__(self, delimiter: str | None = None, **options: Any):
+        super().__init__(delimiter=delimiter, **options)
+
+    def _splitter(self, given: Matching) -> Keywords:
+        return Keywords(**given.given(Delimiting))

@@ -6,19 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..compiler.jit import Bytes, Ids, Ints, OutInts, kernel
-from ..table.arena import MISSING
-from ..table.interner import Interner
-from ..text.spans import LF, Spans, split
+from ..compiler.jit import Bytes, Ints, OutInts, kernel
+from ..text.spans import LF, Spans
 from ..text.units import Text
-from ..tokenizers.rewriting import Rewriter
-from ..tokenizers.splitter import Splitter
+from .tokens import TokenReader, Tokens
 
 TOKENS = range(1, 2)
 NO_UNITS = np.zeros(0, np.int64)
-
-# The most keys that are made at once, which bounds the memory that a wide range of n takes.
-_KEYS_AT_ONCE = 2**18
 
 
 class Found(NamedTuple):
@@ -47,51 +41,51 @@ class Extractor:
         yield Found(Spans.of(pa.array(source, pa.large_string())), units, words)
 
 
-class GramExtractor(Extractor):
-    """Lays tokens out with a space between them, so that an n-gram is one stretch of bytes."""
+class TextExtractor(Extractor):
+    """With `units`, it says which unit each key is in."""
 
-    def __init__(
-        self, splitter: Splitter, sizes: range, stops: Interner | None, units: bool, memory: int
-    ) -> None:
+    def __init__(self, reader: TokenReader, units: bool) -> None:
         super().__init__()
-        self._splitter, self._rewriter, self._memory = splitter, Rewriter(splitter), memory
-        self._sizes, self._stops, self._units = sizes, stops, units
-        self.lengths = sizes
-        self._gap = b"" if self._sizes == TOKENS else b" "
+        self._reader, self._units = reader, units
 
     @property
     def nbytes(self) -> int:
-        return self._rewriter.nbytes
+        return self._reader.nbytes
+
+
+class GramExtractor(TextExtractor):
+    """Lays tokens out with a space between them, so that an n-gram is one stretch of bytes."""
+
+    def __init__(self, reader: TokenReader, units: bool, sizes: range) -> None:
+        super().__init__(reader, units)
+        self.lengths = sizes
 
     def find(self, source: Text) -> Iterator[Found]:
-        recent = split(b"", b"")  # What the next key may begin with.
-        step = _KEYS_AT_ONCE // len(self._sizes)
-        for pieces in self._splitter.cut(source, unit_ends=self._units or bool(self._gap)):
-            for start in range(0, pieces.size, step):
-                if self._rewriter.nbytes > self._memory:
-                    self._rewriter = Rewriter(self._splitter)
-                tokens = self._rewriter.tokens(pieces.select(slice(start, start + step)), self._gap)
-                tokens, skip = recent.followed_by(tokens), recent.size
-                if self._gap and tokens.size:
-                    ended = tokens.data[tokens.starts[-1]] == LF
-                    recent = tokens.last(0 if ended else self._sizes[-1] - 1)
-                yield self._keys_among(tokens, skip)
+        sizes, steps = self.lengths, self._reader.steps
+        gap, unit_ends = (
+            b"" if sizes == TOKENS else b" ",
+            self._units or sizes[-1] + steps.reach > 1,
+        )
+        needs = {"ahead": sizes[-1] - 1, "share": len(sizes)}
+        for tokens in self._reader.read(source, gap=gap, unit_ends=unit_ends, **needs):
+            if unit_ends:
+                yield self._ngrams(tokens)
+            else:
+                keys = (
+                    tokens.keys if tokens.stopped is None else tokens.keys.select(~tokens.stopped)
+                )
+                yield Found(keys, NO_UNITS, np.array([tokens.size]))
 
-    def _keys_among(self, tokens: Spans, skip: int) -> Found:
-        """Those that end after the first `skip` tokens."""
-        if self._gap or self._units or self._stops:
-            return self._ngrams(tokens, skip)
-        return Found(tokens, NO_UNITS, np.array([tokens.size]))
-
-    def _ngrams(self, tokens: Spans, skip: int) -> Found:
-        sizes = self._sizes
-        stopped = self._stops.find(tokens) if self._stops else np.zeros(0, np.uint32)
-        starts, ends = np.empty((2, tokens.size * len(sizes) + 1), np.int64)
+    def _ngrams(self, tokens: Tokens) -> Found:
+        sizes, (words, stopped, _, size) = self.lengths, tokens
+        stopped = np.zeros(0, bool) if stopped is None else stopped
+        stops = stopped.view(np.uint8), self._reader.steps.stop_edges
+        starts, ends = np.empty((2, words.size * len(sizes) + 1), np.int64)
         units = np.empty(len(starts) if self._units else 0, np.int64)
-        shape = skip, sizes[0], sizes[-1], self.unit
-        count, self.unit = _ngrams(*tokens, stopped, *shape, starts, ends, units)
-        keys = Spans(tokens.data, starts[:count], ends[:count])
-        return Found(keys, units[:count], unit_lengths(tokens.select(slice(skip, None))))
+        shape = size, sizes[0], sizes[-1], self.unit
+        count, self.unit = _ngrams(*words, *stops, *shape, starts, ends, units)
+        keys = Spans(words.data, starts[:count], ends[:count])
+        return Found(keys, units[:count], unit_lengths(words.select(slice(size))))
 
 
 def unit_lengths(tokens: Spans) -> Ints:
@@ -115,8 +109,9 @@ def _ngrams(
     data: Bytes,
     starts: Ints,
     ends: Ints,
-    stopped: Ids,
-    skip: int,
+    stopped: Bytes,
+    stop_edges: bool,
+    settled: int,
     shortest: int,
     longest: int,
     unit: int,
@@ -124,17 +119,21 @@ def _ngrams(
     gram_ends: OutInts,
     units: OutInts,
 ) -> tuple[int, int]:
+    """Those that start before `settled`. Gives their number, and the unit that is open."""
     found = run = 0
     for at in range(len(starts)):
         ends_unit = starts[at] < ends[at] and data[np.uint64(starts[at])] == LF
-        run = 0 if ends_unit | (len(stopped) > 0 and stopped[at] != MISSING) else run + 1
-        if at < skip:
-            continue
+        is_stopped = len(stopped) > 0 and stopped[at] != 0
+        run = 0 if ends_unit | (is_stopped & ~stop_edges) else run + 1
         for size in range(shortest, longest + 1):
-            gram_starts[np.uint64(found)] = starts[np.uint64(max(at - size + 1, 0))]
+            first = max(at - size + 1, 0)
+            gram_starts[np.uint64(found)] = starts[np.uint64(first)]
             gram_ends[np.uint64(found)] = ends[at]
             if len(units):
                 units[np.uint64(found)] = unit
-            found += run >= size
+            wanted = (run >= size) & (first < settled)
+            if stop_edges:
+                wanted &= ~is_stopped & (stopped[np.uint64(first)] == 0)
+            found += wanted
         unit += ends_unit
     return found, unit

@@ -1,111 +1,93 @@
-"""Finds the phrases of a list."""
+"""Gives the entries of a list that a text holds, or their categories."""
 
-import functools
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
 
-from ...base.errors import BeamcountError
-from ...base.limits import MAX_N
-from ..compiler.jit import Ids, Ints, OutInts, kernel
-from ..table.arena import MISSING
-from ..table.interner import Interner
-from ..text.spans import LF, Spans, view
-from ..tokenizers.rewriting import Rewriter
-from ..tokenizers.splitter import Splitter
-from .extractors import NO_UNITS, Found, GramExtractor, unit_lengths
-from .wordlist import WordList
+from ..compiler.jit import Ints, OutBytes, OutInts, kernel
+from ..text.spans import Spans, Strings
+from ..text.units import Text
+from .entries import offsets_of
+from .extractors import NO_UNITS, TOKENS, Extractor, Found, TextExtractor, unit_lengths
+from .tokens import TokenReader
 
 
-class _Phrases(NamedTuple):
-    endings: Interner  # The whole phrases come first. CR is between words.
-    whole: int  # Their ids are below this.
-    longest: int
+class PhraseExtractor(TextExtractor):
+    def __init__(self, reader: TokenReader, units: bool) -> None:
+        super().__init__(reader, units)
+        assert reader.steps.listed
+        self._names = Spans.of(reader.steps.listed.names)
+        self._are_categories = reader.steps.listed.entries.values is not None
+        self.lengths = TOKENS if self._are_categories else reader.steps.listed.lengths
+        self._tokens_read = 0
+        # For each category, the end of the last place that counted for it.
+        self._counted_to = np.zeros(self._names.size * self._are_categories, np.int64)
+
+    def find(self, source: Text) -> Iterator[Found]:
+        unit_ends = self._units or self._reader.steps.reach > 0
+        for tokens in self._reader.read(source, unit_ends=unit_ends):
+            firsts, ends, rows = self._reader.matches(tokens)
+            if self._are_categories:
+                kept = np.empty(len(rows), bool)
+                _outermost(
+                    firsts, ends, rows, self._tokens_read, self._counted_to, kept.view(np.uint8)
+                )
+                firsts, rows = firsts[kept], rows[kept]
+                self._tokens_read += tokens.size
+            units, words = NO_UNITS, np.array([tokens.size])
+            if unit_ends:
+                words = unit_lengths(tokens.keys.select(slice(tokens.size)))
+            if self._units:
+                units = self.unit + np.repeat(np.arange(len(words)), words + 1)[firsts]
+            self.unit += len(words) - 1
+            yield Found(self._names.select(rows), units, words)
 
 
-class PhraseExtractor(GramExtractor):
-    """Starts from each word, and grows a match leftward while it is the ending of some phrase."""
+class RowExtractor(Extractor):
+    """Gives each row that the list can give, whatever the text."""
 
-    def __init__(
-        self,
-        splitter: Splitter,
-        phrases: WordList,
-        stops: Interner | None,
-        units: bool,
-        memory: int,
-    ) -> None:
-        self._phrases = _phrase_index(phrases, splitter, stops)
-        longest = range(self._phrases.longest, self._phrases.longest + 1)
-        super().__init__(splitter, longest, stops, units, memory)
-        self.lengths = range(1, longest.stop)
-        self._gap = b"\r"  # Not a space, which a pattern's tokens may hold.
+    def __init__(self, reader: TokenReader) -> None:
+        super().__init__()
+        self._reader = reader
 
-    def _keys_among(self, tokens: Spans, skip: int) -> Found:
-        first_unit, candidates = self.unit, tokens.select(slice(skip, None))
-        words = unit_lengths(candidates)
-        self.unit += len(words) - 1
-        lasts, matches = np.arange(skip, tokens.size), []
-        starts, ends, whole = np.empty((3, len(lasts)), np.int64)
-        for size in range(1, self._phrases.longest + 1):
-            ids = self._phrases.endings.find(candidates)
-            outputs = lasts, starts, ends, whole
-            alive, found = _grow(*tokens[1:], ids, self._phrases.whole, size, *outputs)
-            matches.append((whole[:found] - size + 1, whole[:found].copy()))
-            candidates = Spans(tokens.data, starts[:alive], ends[:alive])
-        firsts, lasts = map(np.concatenate, zip(*matches, strict=True))
-        units = NO_UNITS
-        if self._units:
-            order = np.argsort(lasts, kind="stable")
-            firsts, lasts = firsts[order], lasts[order]
-            units = first_unit + np.cumsum(tokens.data[tokens.starts[skip:]] == LF)[lasts - skip]
-        phrases = Spans(tokens.data, tokens.starts[firsts], tokens.ends[lasts])
-        data, starts, ends = Spans.of(phrases.strings())
-        return Found(Spans(view(data.tobytes().replace(b"\r", b" ")), starts, ends), units, words)
+    def find(self, source: object) -> Iterator[Found]:
+        names = Spans.of(self._names())
+        yield Found(names, np.ones(names.size, np.int64), np.array([names.size]))
+
+    def _names(self) -> Strings:
+        """Not the entries that stop words rule out."""
+        steps = self._reader.steps
+        assert steps.listed
+        phrases = steps.listed.entries.phrases
+        if not steps.stops or steps.listed.entries.values is not None:
+            return steps.listed.names
+        offsets, (data, starts, ends) = offsets_of(phrases), Spans.of(phrases.flatten())
+        places, feed = offsets[1:], len(data)
+        text = Spans(
+            np.append(data, np.uint8(ord("\n"))),
+            np.insert(starts, places, feed),
+            np.insert(ends, places, feed + 1),
+        )
+        stopped = self._reader.examine(text).stopped
+        assert stopped is not None
+        stopped = np.delete(stopped, places + np.arange(len(places)))
+        if steps.stop_edges:
+            ruled_out = stopped[offsets[:-1]] | stopped[offsets[1:] - 1]
+        else:
+            ruled_out = np.diff(np.append(0, np.cumsum(stopped))[offsets]) > 0
+        return steps.listed.names.take(np.unique(steps.listed.entry_rows[~ruled_out]))
 
 
 @kernel
-def _grow(
-    starts: Ints,
-    ends: Ints,
-    ids: Ids,
-    whole_below: int,
-    size: int,
-    lasts: OutInts,
-    grown_starts: OutInts,
-    grown_ends: OutInts,
-    whole: OutInts,
-) -> tuple[int, int]:
-    """Takes candidates of `size` words, by their last word. Gives how many grow, and are whole."""
-    alive = found = 0
-    for at in range(len(ids)):
-        last, kept = lasts[at], np.uint64(alive)
-        lasts[kept] = whole[np.uint64(found)] = last
-        grown_starts[kept] = starts[np.uint64(max(last - size, 0))]
-        grown_ends[kept] = ends[np.uint64(last)]
-        alive += (ids[at] != MISSING) & (last >= size)
-        found += (ids[at] != MISSING) & (ids[at] < whole_below)
-    return alive, found
-
-
-@functools.lru_cache(maxsize=4)
-def _phrase_index(listed: WordList, splitter: Splitter, stops: Interner | None) -> _Phrases:
-    rewriter = Rewriter(splitter)
-    blocks = (rewriter.tokens(pieces).strings() for pieces in splitter.cut(listed, unit_ends=True))
-    line_feed = pa.array(["\n"], pa.large_string())
-    tokens = Spans.of(pa.concat_arrays([line_feed, *blocks]))
-    data, starts, ends = Spans.of(tokens.strings(ending=b"\r"))
-    is_edge = data[starts] == LF
-    edges = np.flatnonzero(is_edge)
-    barriers = np.cumsum(is_edge | (stops.find(tokens) != MISSING if stops else False))
-    usable = (np.diff(edges) > 1) & (np.diff(barriers[edges]) == 1)
-    sizes, lasts = np.diff(edges)[usable] - 1, edges[1:][usable] - 1
-    if (longest := int(sizes.max(initial=1))) > MAX_N:
-        raise BeamcountError(f"a phrase has {longest} words, and the limit is {MAX_N}")
-    index = Interner()
-    index.add(Spans(data, starts[lasts - sizes + 1], ends[lasts] - 1))
-    whole = index.end
-    for size in range(1, longest):
-        tails = lasts[sizes > size]
-        index.add(Spans(data, starts[tails - size + 1], ends[tails] - 1))
-    return _Phrases(index, whole, longest)
+def _outermost(
+    firsts: Ints, ends: Ints, rows: Ints, base: int, counted_to: OutInts, kept: OutBytes
+) -> None:
+    """Keeps the matches that do not lie inside another of their category."""
+    start = 0
+    for end in range(1, len(firsts) + 1):
+        if end == len(firsts) or firsts[end] != firsts[start]:
+            for match in range(end - 1, start - 1, -1):  # The longest first.
+                row = np.uint64(rows[match])
+                kept[match] = base + ends[match] > counted_to[row]
+                counted_to[row] = max(counted_to[row], base + ends[match])
+            start = end
