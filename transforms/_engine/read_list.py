@@ -95,11 +95,10 @@ def _read(
     sources: list[File | str], reader: ListReader, say: Callable[[str], None] = lambda _: None
 ) -> WordList:
     """A source is a file, or the language of a built-in list."""
-    return WordList(
-        tuple(
-            pack(as_strings(function_words(source)))
-            if isinstance(source, str)
-            else reader.read(source, say)
-            for source in sources
-        )
-    )
+    packs: list[bytes] = []
+    for source in sources:
+        if isinstance(source, str):
+            packs.append(pack(as_strings(function_words(source))))
+        else:
+            packs += reader.read(source, say)
+    return WordList(tuple(packs))

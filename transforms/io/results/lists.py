@@ -1,29 +1,35 @@
 """Reads a list as people save it: lines, a table, records or counts."""
 
+import contextlib
 import csv
+import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...base.errors import BeamcountError, UsageError
+from ...base.errors import UsageError
 from ...kernels.keys.entries import mostly_single_words
 from ...kernels.keys.wordlist import as_strings, pack
 from ...kernels.text.spans import Strings, split
 from ...settings.reading import Reading
-from ..files import compression
 from ..files.finding import File
 from ..files.splits import Split
-from ..readers.reading import FileText, format_of
+from ..readers import fields, kinds, remarks
+from ..readers.archives import contents
+from ..readers.formats import reader_of
+from ..readers.selecting import batches_of
+from ..readers.source import Source, SplitReader
 from . import formats
 
-HEADERS = ("word", "term", "form", "key", "token", "text", "phrase", "entry")
+HEADERS = ("text", "word", "term", "form", "key", "token", "phrase", "entry")
 PAIRS = ("map", "categories")
 
 _SNIFFED_ROWS = 50
 _COMMENT = r"(^|[\s\pZ])(\||#[\s\pZ]).*\pL.*"
+_COMMENT_LINE = r"^\s*(\||#\s).*\pL"
 _COUNTS = r"(\t-?\d[\d.e+-]*)+$"
 _COMMA = re.compile(r"(?<!\d),|,(?!\d)|[\uff0c\u3001\u060c]")
 
@@ -34,32 +40,59 @@ class ListReader:
     reading: Reading
     delimiter: str | None = None  # If the entries are keywords, which part their own lines.
 
-    def read(self, file: File, say: Callable[[str], None]) -> bytes:
-        """As a pack of a WordList."""
-        if self.reading.hadoop and self.role not in PAIRS:
-            # Hadoop's job reads its list with Java's `Files.readString`, which keeps a BOM.
-            return pack(self._units(file, input_format="text", keep_bom=True))
-        form = format_of(self.reading, file)
-        if (suffix := compression.extensions(file.name)[0]) in (".csv", ".tsv"):
-            return self._table(file, self._units(file, input_format="text"), suffix, say)
-        if form != "text":
-            return _entries(self._records(file))
-        lines = self._units(file)
-        return self._table(file, lines, "", say) if self.role in PAIRS else self._lines(lines)
+    def read(self, file: File, say: Callable[[str], None]) -> Iterator[bytes]:
+        """As the packs of a WordList."""
+        # Hadoop's job reads its list with Java's `Files.readString`, which keeps a BOM.
+        reading = replace(self.reading, keep_bom=self.reading.hadoop and self.role not in PAIRS)
+        [file] = kinds.with_formats(reading, [file])
+        whole = SplitReader(Split(file, 0, file.size or 0), reading)
+        for source in contents(whole):
+            yield from self._packs(source, say)
+        for sentence in remarks.sentences(whole.remarks):
+            say(sentence)
 
-    def _units(self, file: File, **changes: object) -> Strings:
-        """Those that are not blank."""
-        text = FileText((Split(file, 0, file.size or 0),), replace(self.reading, **changes))
-        units = split(b"".join(text.blocks()), b"").strings()
-        return units.filter(pc.match_substring_regex(units, r"[^\s\pZ]"))
+    def _packs(self, source: Source, say: Callable[[str], None]) -> Iterator[bytes]:
+        form = source.split.file.format or "text"
+        if form in ("csv", "tsv"):
+            yield self._delimited(source.name, _filled_lines(source.lines()), form, say)
+        elif form == "json" and (rows := self._json_rows(source)):
+            yield self._table(source.name, rows, say)
+        elif kinds.gives(source.split.file) == "records":
+            yield from (
+                self._records(source.name, batch) for batch in batches_of(source, ()) if len(batch)
+            )
+        elif self.role in PAIRS:
+            yield self._delimited(source.name, _filled_lines(reader_of(form).read(source)), "", say)
+        else:
+            lines = _filled_lines(reader_of(form).read(source))
+            yield pack(lines) if self.reading.hadoop else self._lines(lines)
 
-    def _records(self, file: File) -> Strings:
-        for field in HEADERS:
-            try:
-                return self._units(file, field=field)
-            except BeamcountError:
-                continue
-        return self._units(file)
+    def _json_rows(self, source: Source) -> list[list[str]]:
+        """Of an array of strings, or of an object that pairs them. Neither is records."""
+        with contextlib.suppress(ValueError, RecursionError):
+            value = json.loads(b"".join(source.first_lines()))
+            if isinstance(value, list) and all(isinstance(item, str) for item in value):
+                return [[item] for item in value]
+            pairs = isinstance(value, dict) and self.role in PAIRS and not value.keys() & HEADERS
+            if pairs and all(isinstance(item, str) for item in value.values()):
+                return [list(pair) for pair in value.items()]
+        return []
+
+    def _records(self, name: str, batch: pa.RecordBatch) -> bytes:
+        names = batch.schema.names
+        named = [field for header in HEADERS for field in names if field.strip().lower() == header]
+        width = 2 if self.role in PAIRS else 1
+        if len(names) < width or (not named and len(names) > width):
+            wanted = "a second field, and one" if width == 2 else "a field"
+            known, has = ", ".join(HEADERS), ", ".join(names)
+            raise UsageError(f"the list {name} needs {wanted} named one of {known}; it has {has}")
+        found = (fields.follow(batch, field) for field in dict.fromkeys(named[:1] + names))
+        columns = [column for column in found if column is not None]
+        values = fields.flattened(columns[width - 1])
+        texts = fields.as_text(values.array)[0]
+        if width == 1:
+            return _entries(texts)
+        return pack(fields.as_text(columns[0].array)[0].take(values.records), texts)
 
     def _lines(self, lines: Strings) -> bytes:
         if _are_counts(lines):
@@ -75,32 +108,38 @@ class ListReader:
         is_whole = self.delimiter is None and mostly_single_words(lines)
         return _entries(lines) if is_whole else pack(lines)
 
-    def _table(self, file: File, lines: Strings, suffix: str, say: Callable[[str], None]) -> bytes:
-        width = 2 if self.role in PAIRS else 1
-        if width == 1 and _are_counts(lines):
+    def _delimited(self, name: str, lines: Strings, form: str, say: Callable[[str], None]) -> bytes:
+        if self.role not in PAIRS and _are_counts(lines):
             return self._lines(lines)
         if self.role != "phrases":
-            lines = lines.filter(pc.invert(pc.match_substring_regex(lines, r"^(\||#\s).*\pL")))
-        rows = _rows(file, lines, suffix)
+            lines = lines.filter(pc.invert(pc.match_substring_regex(lines, _COMMENT_LINE)))
+        rows = _rows(name, lines, form)
         if rows and rows[0][0].lower() in HEADERS:
             header = rows.pop(0)
-            say(f"took the first row of {file.name} for a header: {', '.join(header)}")
-            if header[0] == "key" and suffix == ".csv" and width == 1:
+            say(f"took the first row of {name} for a header: {', '.join(header)}")
+            if header[0] == "key" and self.role not in PAIRS:  # As we write CSV.
                 return _entries(formats.unguarded(as_strings([row[0] for row in rows])))
-        elif len(rows) == width == 1:
+        elif len(rows) == 1 and self.role not in PAIRS:
             rows = [[cell] for cell in rows[0]]
+        return self._table(name, rows, say)
+
+    def _table(self, name: str, rows: list[list[str]], say: Callable[[str], None]) -> bytes:
+        width = 2 if self.role in PAIRS else 1
         if any(any(row[width:]) for row in rows):
-            say(f"read only the first {'column' if width == 1 else 'two columns'} of {file.name}")
+            say(f"read only the first {'column' if width == 1 else 'two columns'} of {name}")
         firsts = as_strings([row[0] for row in rows])
         if width == 1:
             return _entries(firsts if self.role == "phrases" else _without_comments(firsts))
         for row in rows:
             if len(row) < 2 or not (row[0] and row[1]):
-                shown = next(filter(None, row))
-                raise UsageError(
-                    f"`{self.role}` needs two columns, but {file.name} has {shown!r} alone"
-                )
+                shown = next(filter(None, row), "")
+                raise UsageError(f"`{self.role}` needs two columns, but {name} has {shown!r} alone")
         return pack(firsts, as_strings([" ".join(row[1].split()) for row in rows]))
+
+
+def _filled_lines(blocks: Iterable[bytes]) -> Strings:
+    lines = split(b"".join(blocks), b"").strings()
+    return lines.filter(pc.match_substring_regex(lines, r"[^ \t]"))
 
 
 def _entries(entries: Strings) -> bytes:
@@ -117,15 +156,15 @@ def _without_comments(lines: Strings) -> Strings:
     return lines.filter(pc.match_substring_regex(lines, r"[^\s\pZ]"))
 
 
-def _rows(file: File, lines: Strings, suffix: str) -> list[list[str]]:
+def _rows(name: str, lines: Strings, form: str) -> list[list[str]]:
     """Cut at the first delimiter that all the first rows have. Empty rows are left out."""
     texts = lines.to_pylist()
-    delimiters = {".csv": ",;\t", ".tsv": "\t"}.get(suffix, "\t,; ")
+    delimiters = {"csv": ",;\t", "tsv": "\t"}.get(form, "\t,; ")
     if texts and re.fullmatch("sep=.", texts[0]):  # As Excel writes.
         delimiters = texts.pop(0)[-1]
     fitting = (mark for mark in delimiters if all(mark in line for line in texts[:_SNIFFED_ROWS]))
     delimiter = next(
-        fitting, delimiters[0] if suffix else max(delimiters, key="".join(texts[:1]).count)
+        fitting, delimiters[0] if form else max(delimiters, key="".join(texts[:1]).count)
     )
     rows: Iterable[list[str]]
     if delimiter == " ":
@@ -138,7 +177,7 @@ def _rows(file: File, lines: Strings, suffix: str) -> list[list[str]]:
     try:
         return [cells for row in rows if any(cells := list(map(str.strip, row)))]
     except csv.Error as error:
-        raise UsageError(f"{file.name} has a stray quote, or is not CSV: {error}") from None
+        raise UsageError(f"{name} has a stray quote, or is not CSV: {error}") from None
 
 
 def _unquoted(cell: str) -> str:

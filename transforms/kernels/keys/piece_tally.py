@@ -53,7 +53,8 @@ class PieceTally:
         listed, counts = self._steps.listed, tokens.cells()[ids]
         keys = Interner() if listed else tokens
         for start in range(0, len(ids), _TOKENS_AT_ONCE):
-            some, moving = (array[start : start + _TOKENS_AT_ONCE] for array in (ids, counts))
+            part = slice(start, start + _TOKENS_AT_ONCE)
+            some, moving = ids[part], counts[part]
             reader, words = self._recipe.reader(), tokens.spans(some)
             found = reader.examine(words, distinct=True)
             if listed:
