@@ -55,7 +55,8 @@ class ReadText(beam.PTransform):
         )
         if unseen:
             searches = batches | "Look for fields" >> beam.Map(FileText.search, unseen)
-            batches |= "Check fields" >> beam.Map(_checked, beam.pvalue.AsList(searches))
+            search = searches | "Join" >> beam.CombineGlobally(presence.Search.joined)
+            batches |= "Check fields" >> beam.Map(_checked, beam.pvalue.AsSingleton(search))
         if reading.numbered:
             lengths = batches | "Measure" >> beam.FlatMap(_lengths)
             before = lengths | beam.GroupByKey() | beam.FlatMap(_running_totals)
@@ -75,8 +76,8 @@ def _with_pipes(reading: Reading, files: list[File]) -> list[File]:
     return files
 
 
-def _checked(text: FileText, searches: list[presence.Search]) -> FileText:
-    presence.Search.joined(searches).check()
+def _checked(text: FileText, search: presence.Search) -> FileText:
+    search.check()
     return text
 
 

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...base.errors import BeamcountError
+from .finding import STANDARD_INPUT_NAME
 
 _CHECKED_BYTES = 8000  # As git does.
 
-# These only choose the words of a refusal. No valid UTF-8 starts with one of the binary ones.
+# These refuse no file. They only choose the words for one that is refused anyway.
 _STARTS = {
     rb"\x1f\x8b": ("gzip data", ".gz"),
     rb"\x28\xb5\x2f\xfd": ("zstd data", ".zst"),
@@ -44,21 +45,18 @@ def is_known_binary(start: bytes) -> bool:
 def not_text(name: str, start: bytes) -> BeamcountError:
     found = (kind for magic, kind in _STARTS.items() if re.match(magic, start))
     what, suffix = next(found, ("", ""))
+    remedies = []
     if suffix:
-        remedy = f"unpack it or end its name with {suffix}, "
-    else:
-        remedy = "" if what else f"if it is in a wide encoding give `encoding={_wide(start)!r}`, "
-    own_suffix = os.path.splitext(name)[1]
-    pattern = f"*{own_suffix}" if own_suffix[1:].isalpha() else os.path.basename(name)
-    why = (
-        f"seems to be {what}, not text"
-        if what
-        else "has a NUL byte, so it is not text or is UTF-16"
-    )
-    return BeamcountError(
-        f"{name} {why}: {remedy}leave it out with `exclude={pattern!r}`, "
-        "or read it as lines with `input_format='text'`"
-    )
+        remedies.append(f"unpack it or end its name with {suffix}")
+    elif not what:
+        remedies.append(f"give `encoding={_wide(start)!r}` if it is UTF-16 or UTF-32")
+    if name != STANDARD_INPUT_NAME:
+        own_suffix = os.path.splitext(name)[1]
+        pattern = f"*{own_suffix}" if own_suffix[1:].isalpha() else os.path.basename(name)
+        remedies.append(f"leave it out with `exclude={pattern!r}`")
+    remedies.append("or read it as lines with `input_format='text'`")
+    why = f"it seems to be {what}" if what else "it has a NUL byte"
+    return BeamcountError(f"{name} is not text, since {why}: {', '.join(remedies)}")
 
 
 def _wide(start: bytes) -> str:

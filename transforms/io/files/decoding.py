@@ -24,22 +24,33 @@ class InvalidBytes(BeamcountError):
 def decode_lines(
     chunks: Iterable[bytes], name: str, offset: int, encoding: str, errors: str, *, keep_bom: bool
 ) -> Iterator[bytes]:
+    return with_line_feeds(decode(chunks, name, offset, encoding, errors, keep_bom=keep_bom))
+
+
+def decode(
+    chunks: Iterable[bytes], name: str, offset: int, encoding: str, errors: str, *, keep_bom: bool
+) -> Iterator[bytes]:
     """`errors` is one of Python's, "java" to replace as Hadoop does, or "keep"."""
     if not is_utf8(encoding):
         chunks = _transcode(chunks, name, encoding, errors.replace("keep", "ignore"))
-    ended = True
     for raw in whole_lines(chunks):
         good = errors == "keep" or is_valid(one_string(raw))
         block = raw if good else mend(raw, name, offset, errors)
         if offset == 0 and not keep_bom:
             block = block.removeprefix(codecs.BOM_UTF8)
         offset += len(raw)
+        if block:
+            yield block
+
+
+def with_line_feeds(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Ends each line of decoded text with LF, the last one too."""
+    block = b"\n"
+    for block in blocks:
         if b"\r" in block:
             block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if block:
-            ended = block.endswith(b"\n")
-            yield block
-    if not ended:
+        yield block
+    if not block.endswith(b"\n"):
         yield b"\n"
 
 

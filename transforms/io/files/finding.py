@@ -13,7 +13,7 @@ from ...kernels.text.units import Remarks
 from ..stores import storage
 from .globs import Filter, Glob, is_missed
 
-STANDARD_INPUT = "-"
+STANDARD_INPUT, STANDARD_INPUT_NAME = "-", "standard input"
 MANIFEST, MANIFEST_START = "_SUCCESS", b'{"beamcount"'
 
 
@@ -76,7 +76,7 @@ class Finder:
 
     def _find(self, pattern: str) -> Found:
         if pattern == STANDARD_INPUT:
-            yield pattern, File("standard input", pattern, None)
+            yield pattern, File(STANDARD_INPUT_NAME, pattern, None)
         elif self.filter.excludes(pattern, pattern):
             self._filtered += 1
         elif storage.is_remote(pattern):

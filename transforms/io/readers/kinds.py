@@ -93,8 +93,10 @@ def has_json_lines(source: Source) -> bool:
     first = next(lines, b"[")
     if first.lstrip().startswith(b"[") or first.strip() == b"{":
         return False
-    # An object that is alone on its line may be a whole file, and too large to be parsed twice.
-    return any(line.startswith(b"{") and _is_record(line) for line in itertools.islice(lines, 1))
+    second = next(lines, None)
+    return second is not None and any(
+        line[:1] == b"{" and _is_record(line) for line in (first, second)
+    )
 
 
 def _first_lines(source: Source) -> Iterator[bytes]:

@@ -12,11 +12,11 @@ from ...base.limits import MAX_RECORD_BYTES
 from ...kernels.compiler.jit import Ints
 from ...kernels.text.blocks import after_last, recut
 from ...kernels.text.sentences import as_sentences
-from ...kernels.text.spans import CR, LF, buffers, view
+from ...kernels.text.spans import CR, LF, Spans, Strings, buffers, count_bytes, view
 from ...kernels.text.unicode import count_line_ends
-from ...kernels.text.units import Text, as_paragraphs, join_units
+from ...kernels.text.units import WRITTEN_END, Text, as_paragraphs, join_units
 from ..files import compression, splits
-from ..files.decoding import whole_lines
+from ..files.decoding import whole_lines, with_line_feeds
 from . import kinds, selecting
 from .conditions import passing
 from .formats import reader_of
@@ -36,6 +36,27 @@ class Excerpt(Text):
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         return iter(self.content)
+
+
+class _WholeFile(Excerpt):
+    """One unit. Its `content` has the file's own line ends."""
+
+    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
+        yield from (block.replace(b"\n", b"\r") for block in with_line_feeds(self.content))
+        yield b"\n"
+
+    def written(self) -> Iterator[bytes]:
+        return itertools.chain(self.content, [WRITTEN_END])
+
+
+@dataclass(kw_only=True)
+class _WholeValues(Excerpt):
+    """A unit for each value."""
+
+    values: Strings
+
+    def written(self) -> Iterator[bytes]:
+        return iter(_in_blocks(Spans.of(self.values).joined(WRITTEN_END)))
 
 
 class Piece(NamedTuple):
@@ -60,13 +81,20 @@ class Passage(Text):
         self.name = None if source.split.start else source.name
         self.whereabouts = f" in {source.name}"
         self.wraps = batches is None
+        self._is_one_unit = self.wraps and self._scope == "document"
         self.bytes_read = 0  # Of a plain file after decompression, and of the fields of records.
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
+        if self._batches is None and not self._is_wanted():
+            return iter(())
         if self._batches is None:
-            return self._ahead(self._plain(raw)) if self._is_wanted() else iter(())
+            content = self._plain(raw)
+            return self._ahead(_WholeFile(content).blocks() if self._is_one_unit else content)
         scoped = (self._rescoped(join_units(some.values)) for some in self._records())
         return self._ahead(filter(None, itertools.chain.from_iterable(scoped)))
+
+    def written(self) -> Iterator[bytes]:
+        return (block for piece in self.pieces() for block in piece.text.written())
 
     def pieces(self) -> Iterator[Piece]:
         reading, name = self._source.reading, self._source.name
@@ -80,7 +108,7 @@ class Passage(Text):
                 yield Piece(Excerpt([]), 0, _FIRST, places, file, _FIRST)  # It is still a file.
         elif not self._is_wanted():
             return
-        elif reading.numbered and self._scope != "document":
+        elif reading.numbered and not self._is_one_unit:
             yield from self._numbered_units((*places, file), file)
         else:
             yield self._plain_piece((*places, file, 1) if reading.numbered else places, file)
@@ -97,15 +125,14 @@ class Passage(Text):
         return compression.read_ahead(items) if worth_a_thread else items  # type: ignore
 
     def _plain(self, raw: bool = False) -> Iterator[bytes]:
-        source, form = self._source, self._source.split.file.format
-        is_text = form in ("", "text")
-        lines = source.lines(raw=raw and source.reading.hadoop) if is_text else self._extracted()
-        if self._scope == "document":
-            yield from (block.replace(b"\n", b"\r") for block in lines)
-            yield b"\n"
-        else:
-            yield from self._units(lines)
-        self.bytes_read += source.bytes_read * is_text
+        """Blocks of units, or the content of a `_WholeFile`."""
+        source = self._source
+        if source.split.file.format not in ("", "text"):
+            yield from self._units(self._extracted())
+            return
+        raw = raw and source.reading.hadoop
+        yield from source.text() if self._is_one_unit else self._units(source.lines(raw=raw))
+        self.bytes_read += source.bytes_read
 
     def _extracted(self) -> Iterator[bytes]:
         for block in reader_of(self._source.split.file.format).read(self._source):
@@ -119,7 +146,7 @@ class Passage(Text):
             if (size := size + len(block)) > splits.BLOCK_BYTES:
                 break
         else:
-            units = sum(block.count(b"\n") for block in held)
+            units = 1 if self._is_one_unit else sum(map(count_bytes, held, itertools.repeat(b"\n")))
             return Piece(self._excerpt(held), units, _FIRST, groups, file, _FIRST + self.bytes_read)
         sizes = _FIRST.copy()
 
@@ -159,7 +186,7 @@ class Passage(Text):
             first_units = _first_units(block, blocks, self._scope, len(values))[first_values]
             whole = self._scope == "document" and bool((np.diff(first_values) != 1).any())
             sizes = np.diff(buffers(values)[1][first_values])
-            text, units = self._excerpt(blocks), int(first_units[-1])
+            text, units = self._excerpt(blocks, values), int(first_units[-1])
             yield Piece(text, units, first_units[:-1], groups, file, sizes, True, whole)
 
     def _rescoped(self, values: bytes) -> Iterable[bytes]:
@@ -173,9 +200,12 @@ class Passage(Text):
             return as_sentences(lines, self._source.reading.locale)
         return as_paragraphs(lines) if self._scope == "paragraph" else lines
 
-    def _excerpt(self, blocks: Iterable[bytes]) -> Excerpt:
-        name, self.name = self.name, None
-        return Excerpt(blocks, name, self.whereabouts, self.wraps)
+    def _excerpt(self, blocks: Iterable[bytes], values: Strings | None = None) -> Excerpt:
+        details = blocks, self.name, self.whereabouts, self.wraps
+        self.name = None
+        if self._scope != "document":
+            return Excerpt(*details)
+        return _WholeFile(*details) if values is None else _WholeValues(*details, values=values)
 
 
 def _as_lines(values: bytes, scope: str) -> bytes:

@@ -12,6 +12,7 @@ from ..files.finding import File
 from ..files.splits import Split
 from . import fields, kinds
 from .archives import contents
+from .formats import reader_of
 from .selecting import batches_of
 from .source import Source, SplitReader
 
@@ -21,9 +22,10 @@ _NAMES_SHOWN = 50
 
 @dataclass
 class Search:
-    """Which fields are still missing, and what there was in their place."""
+    """Which fields have been seen, and what there was in the place of the others."""
 
-    missing: list[str]
+    wanted: list[str]
+    seen: set[str] = field(default_factory=set)
     records: str = ""  # The name of the first file of each kind.
     plain: str = ""
     names: list[str] = field(default_factory=list)
@@ -35,14 +37,20 @@ class Search:
 
     @classmethod
     def joined(cls, searches: Iterable["Search"]) -> "Search":
-        first, *others = sorted(searches, key=lambda search: (not search.records, search.records))
-        missing = [name for name in first.missing if all(name in s.missing for s in others)]
-        plain = max(search.plain for search in (first, *others))
-        return cls(missing, first.records, plain, first.names)
+        ordered = sorted(searches, key=lambda search: (not search.records, search.records))
+        wanted, records, names = next(
+            ((s.wanted, s.records, s.names) for s in ordered if s.wanted), ([], "", [])
+        )
+        seen = {name for search in ordered for name in search.seen}
+        return cls(wanted, seen, records, max((s.plain for s in ordered), default=""), names)
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for name in self.wanted if name not in self.seen]
 
     def see(self, batch: pa.RecordBatch, name: str) -> None:
         self.records = self.records or name
-        self.missing = [path for path in self.missing if fields.follow(batch, path) is None]
+        self.seen.update(path for path in self.missing if fields.follow(batch, path) is not None)
 
     def through(self, sources: Iterable[Source], most: int | None = None) -> bool:
         """Whether that settled it, or else stopped after the `most` batches and files."""
@@ -56,7 +64,8 @@ class Search:
         for source in sources:
             for file in contents(source):
                 if kinds.gives(file.split.file) == "records":
-                    for batch in batches_of(file):
+                    has_header = getattr(reader_of(file.split.file.format), "HAS_HEADER", False)
+                    for batch in itertools.islice(batches_of(file), 1 if has_header else None):
                         self.see(batch, file.name)
                         yield True
                 elif kinds.is_plain(file.split.file):

@@ -41,6 +41,9 @@ class FileText(Text):
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         return splits.coalesce(block for part in self.parts() for block in part.blocks(raw=raw))
 
+    def written(self) -> Iterator[bytes]:
+        return splits.coalesce(block for part in self.parts() for block in part.written())
+
     def parts(self) -> Iterator[Passage]:
         self.bytes_read, self._remarks = 0, Counter()
         for split in self.splits:
@@ -146,6 +149,9 @@ class _JoinedText(Text):
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         return splits.coalesce(block for text in self.parts() for block in text.blocks())
+
+    def written(self) -> Iterator[bytes]:
+        return splits.coalesce(block for text in self.parts() for block in text.written())
 
     def parts(self) -> Iterator[Text]:
         for text in self.texts:

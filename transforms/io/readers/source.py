@@ -16,7 +16,7 @@ from ...kernels.text.unicode import count_line_ends
 from ...kernels.text.units import Remarks
 from ...settings.reading import Reading, is_utf8
 from ..files import binary, bzip2, compression, splits
-from ..files.decoding import InvalidBytes, decode_lines
+from ..files.decoding import InvalidBytes, decode, with_line_feeds
 from ..files.finding import File
 from ..files.splits import Split
 from ..stores import storage
@@ -65,7 +65,11 @@ class Source(abc.ABC):
             yield chunk
 
     def lines(self, *, raw: bool = False) -> Iterator[bytes]:
-        """Its text, decoded: blocks of UTF-8 whose lines all end with LF.
+        """Its text, decoded: blocks of UTF-8 whose lines all end with LF."""
+        return with_line_feeds(self.text(raw=raw))
+
+    def text(self, *, raw: bool = False) -> Iterator[bytes]:
+        """Blocks of UTF-8, with the file's own line ends.
 
         With `raw`, invalid bytes that do not have to fail the run are left as they are.
         """
@@ -81,7 +85,7 @@ class Source(abc.ABC):
 
     def first_lines(self) -> Iterator[bytes]:
         """The lines of the whole file, for a look at its start. They may be invalid."""
-        return self._decoded(self._decompressed(head=True), 0, "keep")
+        return with_line_feeds(self._decoded(self._decompressed(head=True), 0, "keep"))
 
     def head(self) -> bytes:
         """The first lines of the file."""
@@ -113,7 +117,8 @@ class Source(abc.ABC):
             line = bad.line + 1
             if self.split.start and not from_head:
                 earlier = self.before()
-                line += sum(map(count_line_ends, earlier._decoded(earlier.chunks(), 0, "keep")))
+                lines = with_line_feeds(earlier._decoded(earlier.chunks(), 0, "keep"))
+                line += sum(map(count_line_ends, lines))
             raise BeamcountError(f"{self.name}, line {line}: {bad.why}") from None
 
     def _decompressed(self, *, head: bool) -> Iterator[bytes]:
@@ -129,7 +134,7 @@ class Source(abc.ABC):
         if may_be_binary and not start:
             chunks = binary.only_text(chunks, self.name, reading.encoding)
         try:
-            yield from decode_lines(
+            yield from decode(
                 chunks, self.name, start, reading.encoding, errors, keep_bom=reading.keep_bom
             )
         except InvalidBytes:

@@ -25,6 +25,9 @@ from .unicode import ASCII_SPACES, WIDE_SPACES
 # What a reader left out: how many, by the kind of thing and by its file or field.
 Remarks: TypeAlias = Counter[tuple[str, str]]
 
+WRITTEN_END = b"\xff"  # UTF-8 never has it.
+_AS_WRITTEN = bytes.maketrans(b"\n\r", WRITTEN_END + b"\n")
+
 
 class Documents(NamedTuple):
     """Text, and the document that each of its units is in. No document is cut across two."""
@@ -50,6 +53,10 @@ class Text:
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         """With `raw`, bytes that were let through as invalid are not replaced."""
         raise NotImplementedError
+
+    def written(self) -> Iterator[bytes]:
+        """Blocks in which WRITTEN_END ends a unit, and a document keeps its own line ends."""
+        return (block.translate(_AS_WRITTEN) for block in self.blocks())
 
     def documents(self) -> Iterable[Documents]:
         """The same units as `blocks` has, for a step that needs their groups or `docs`."""
@@ -80,6 +87,9 @@ class ListedText(Text):
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
         yield join_units(pa.array(self.units, pa.large_string()))
+
+    def written(self) -> Iterator[bytes]:
+        yield b"".join(unit.encode() + WRITTEN_END for unit in self.units)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.units)

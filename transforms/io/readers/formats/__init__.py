@@ -7,7 +7,8 @@ records   `read(source, fields)` gives Arrow record batches, with a row for each
 members   `read(source)` gives a Member for each file in an archive, in order.
 
 `BOUNDARY` matches where a split of the file may end, or is `splits.ANYWHERE` if the reader takes
-its own share. A module that has none is read whole, by one worker.
+its own share. A module that has none is read whole, by one worker. With `HAS_HEADER`, the first
+batch has all the fields that the file has.
 """
 
 import functools

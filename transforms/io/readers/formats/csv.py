@@ -16,6 +16,7 @@ from ..records import SKIP_IT, BadRecord, batch_of, parse_records
 from ..source import HEAD_BYTES, Source
 
 BOUNDARY = splits.AFTER_CSV_ROW
+HAS_HEADER = True
 
 
 def read(

@@ -6,5 +6,6 @@ from ...files import splits
 from . import csv
 
 BOUNDARY = splits.AFTER_LINE
+HAS_HEADER = True
 
 read = functools.partial(csv.read, delimiters="\t")
