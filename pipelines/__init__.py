@@ -7,6 +7,8 @@ JOBS = (
     "wordlist",
     "keywords",
     "chars",
+    "collocations",
+    "compare",
     "stats",
     "merge",
 )

@@ -27,7 +27,9 @@ class Settings(Casing, CountingJob):
 
     def check(self) -> None:
         if not self.each:
-            unused = {*Selecting.options(), *Casing.options(), "scope", "memory"} - {"hadoop"}
+            unused = {*Selecting.options(), *Casing.options(), "scope", "memory", "across"} - {
+                "hadoop"
+            }
             self.refuse(unused, "for chars without `each`")
 
     @property
@@ -39,11 +41,8 @@ def build(pipeline: Pipeline, settings: Settings) -> PCollection:
     if settings.each:
         split = bc.SplitChars(unit=settings.unit or "chars", **settings.given(Casing))
         return settings.read(pipeline) | split | bc.CountTokens(**settings.counting(pipeline))
-    import apache_beam as beam
-
     lines = settings.read(pipeline, scope="line")
-    total = lines | bc.CountChars(unit=settings.unit, hadoop=settings.hadoop)
-    return total | beam.WithKeys(TOTAL_KEY)
+    return lines | bc.CountChars(unit=settings.unit, hadoop=settings.hadoop, key=TOTAL_KEY)
 
 
 run = Job(Settings, build)

@@ -5,19 +5,21 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .. import transforms as bc
-from ..transforms.settings.writing import Selecting
-from .job import Job, JobSettings
+from .job import Job, TableJob
 
 if TYPE_CHECKING:
     from .job import PCollection, Pipeline
 
 
-class Settings(Selecting, JobSettings):
+class Settings(TableJob):
+    offered = ("count", "docs", "per_million", "tf_idf")
     examples = ("january/ february/ -o winter",)
 
 
 def build(pipeline: Pipeline, settings: Settings) -> PCollection:
-    return pipeline | bc.ReadCounts(settings.inputs, columns=settings.columns) | bc.SumCounts()
+    columns, docs = settings.given().get("columns"), "docs" in settings.used
+    rows = pipeline | bc.ReadCounts(settings.inputs, columns=columns, docs=docs)
+    return rows | bc.SumCounts(memory=settings.memory_of_worker(pipeline))
 
 
 run = Job(Settings, build)

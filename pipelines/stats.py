@@ -21,10 +21,6 @@ class Settings(Tokenizing, Lists, ReadingJob):
     def check(self) -> None:
         self.refuse(["scope"], "for stats")
 
-    @property
-    def has_keys(self) -> bool:
-        return False
-
     def write(self, rows: PCollection, output: str) -> PCollection:
         from ..transforms.describe_text import WriteStatistics
 
@@ -33,7 +29,7 @@ class Settings(Tokenizing, Lists, ReadingJob):
 
 def build(pipeline: Pipeline, settings: Settings) -> PCollection:
     memory = settings.memory_of_worker(pipeline)
-    lines = settings.read(pipeline, scope="line")
+    lines = settings.read(pipeline, scope="document" if settings.uses_model else "line")
     return lines | bc.DescribeText(memory=memory, **splitting(pipeline, settings))
 
 

@@ -13,11 +13,10 @@ import time
 from pathlib import Path
 from unittest import mock
 
-from beamcount.transforms import sum_counts
-from beamcount.transforms._engine import batches, ranges, stored
+from beamcount.transforms._engine import batches, runs, stored
 from beamcount.transforms.io.files import splits
 from beamcount.transforms.kernels.keys import tokens
-from beamcount.transforms.kernels.table import tables
+from beamcount.transforms.kernels.table import sampling, tables
 from beamcount.transforms.kernels.tokenizers import lexicon
 
 ROOT = Path(__file__).parent.parent
@@ -103,9 +102,9 @@ def scaled_down(block=16, split=40):
         mock.patch.multiple(
             splits, BLOCK_BYTES=block, MIN_SPLIT_BYTES=split, MAX_SPLIT_BYTES=split
         ),
-        mock.patch.multiple(ranges, MIN_RANGE_BYTES=150, SAMPLE_EVERY_BYTES=50),
+        mock.patch.multiple(sampling, MIN_RANGE_BYTES=150, SAMPLE_EVERY_BYTES=50),
         mock.patch.multiple(tables, TABLE_BYTES=200),
-        mock.patch.multiple(sum_counts, TABLE_BYTES=600),
+        mock.patch.multiple(runs, TABLE_BYTES=600),
         mock.patch.multiple(batches, GATHERED_BYTES=100),
         mock.patch.multiple(stored, _WORTH_A_FILE=100),
         mock.patch.multiple(tokens, _KEYS_AT_ONCE=12),

@@ -10,16 +10,23 @@ from .base.errors import BeamcountError as BeamcountError
 from .base.errors import UsageError as UsageError
 
 if TYPE_CHECKING:
+    from ._engine.counts import Contingency as Contingency
+    from ._engine.counts import Dispersion as Dispersion
+    from .associate_pairs import AssociatePairs as AssociatePairs
+    from .compare import Compare as Compare
+    from .count_across import CountAcross as CountAcross
     from .count_chars import CountChars as CountChars
     from .count_tokens import CountTokens as CountTokens
     from .describe_text import DescribeText as DescribeText
     from .describe_text import Statistics as Statistics
+    from .detach import Detach as Detach
     from .filter_by_side_input import FilterBySideInput as FilterBySideInput
     from .find_phrases import FindPhrases as FindPhrases
     from .ngrams import Bigrams as Bigrams
     from .ngrams import NGrams as NGrams
     from .read_counts import ReadCounts as ReadCounts
     from .read_text import ReadText as ReadText
+    from .score import Score as Score
     from .split_chars import SplitChars as SplitChars
     from .split_keywords import SplitKeywords as SplitKeywords
     from .sum_counts import SumCounts as SumCounts
@@ -27,15 +34,22 @@ if TYPE_CHECKING:
     from .write_counts import WriteCounts as WriteCounts
 
 _MODULES = {
+    "AssociatePairs": "associate_pairs",
     "Bigrams": "ngrams",
+    "Compare": "compare",
+    "Contingency": "_engine.counts",
+    "CountAcross": "count_across",
     "CountChars": "count_chars",
     "CountTokens": "count_tokens",
     "DescribeText": "describe_text",
+    "Detach": "detach",
+    "Dispersion": "_engine.counts",
     "FilterBySideInput": "filter_by_side_input",
     "FindPhrases": "find_phrases",
     "NGrams": "ngrams",
     "ReadCounts": "read_counts",
     "ReadText": "read_text",
+    "Score": "score",
     "SplitChars": "split_chars",
     "SplitKeywords": "split_keywords",
     "Statistics": "describe_text",

@@ -1,30 +1,31 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import apache_beam as beam
-import numpy as np
 
 from ._engine.batches import elements_of
 from ._engine.counts import row_type
+from ._engine.groups import KEY_TYPE, Key, as_elements, key_type
 from ._engine.keys import PendingKeys, key_batches
-from ._engine.ranges import Accumulator, MakeRuns, Run, SumRuns
+from ._engine.lineage import Fact, require
+from ._engine.panes import SumEachKey, has_panes
+from ._engine.ranges import SumRuns
+from ._engine.runs import Accumulator, MakeRuns, Run
 from ._engine.stored import StoredTable
-from ._engine.threads import ThreadedMap
+from ._engine.zeros import AddZeros
 from .base.errors import require_range
-from .base.memory import table_budget
-from .io.scratch import Scratch
-from .kernels.keys.recipe import Recipe
-from .kernels.keys.tally import start_tally
-from .kernels.table.summing import sort_table
-from .kernels.table.tables import Table, table_of
+from .io.results.summary import Summary
+from .kernels.keys.tally import Stow, start_tally
+from .kernels.table.tables import Table
 
 
+@beam.typehints.with_input_types(KEY_TYPE)
 class CountTokens(beam.PTransform):
-    """Takes strings and gives `(string, count)` for each window, through `CombinePerKey(sum)`.
+    """Takes keys and gives `(key, count)` for each window, through `CombinePerKey(sum)`.
 
-    With `docs` it gives `(string, count, docs)`: in how many lines, or other elements, the string
-    was found. `zeros` is a PCollection of strings to give even if they never occur. `memory` is
-    the bytes that each worker's tables may take before they are sent on.
+    A key is a string, or `(group, string)`. With `docs` it gives `(key, count, docs)`: in how many
+    lines, or other units, the key was found. `zeros` is a PCollection of strings to give in each
+    group even if they never occur. `memory` is the bytes that each worker's tables may take.
     """
 
     def __init__(
@@ -38,43 +39,67 @@ class CountTokens(beam.PTransform):
             require_range("memory", memory, 1)
         self._docs, self._zeros, self._memory = docs, zeros, memory
 
-    def expand(self, strings: beam.PCollection) -> beam.PCollection:
-        runs = key_batches(strings) | "Count" >> beam.ParDo(
-            CountKeys(self._docs, self._memory, strings.pipeline)
-        )
+    def expand(self, keys: beam.PCollection) -> beam.PCollection:
+        batches, columns = key_batches(keys), ["count", "docs"][: 1 + self._docs]
+        gives = row_type(key_type(keys.element_type), docs=self._docs)
+        if self._docs:
+            require(Fact.UNITS, batches, "`docs`")
+        if has_panes(keys):
+            rows = batches | "Rows" >> beam.FlatMap(_rows, self._docs)
+            if self._zeros is not None:
+                rows = (rows, self._zeros | beam.Map(lambda key: (key, 0))) | beam.Flatten()
+            return rows | SumEachKey(len(columns), gives)
+        count = CountKeys(batches, self._memory, docs=self._docs)
+        runs = batches | "Count" >> beam.ParDo(count).with_output_types(Run)
         if self._zeros is not None:
-            zeros = self._zeros | _Zeros(self._docs, Scratch.of(strings.pipeline))
-            runs = (runs, zeros) | beam.Flatten()
-        return elements_of(runs | SumRuns(), row_type(docs=self._docs))
+            runs |= AddZeros(self._zeros, columns, self._memory)
+        return elements_of(runs | SumRuns(), gives)
 
 
 class CountKeys(MakeRuns):
     """Takes PendingKeys and gives Runs."""
 
-    def __init__(self, docs: bool, memory: int | None, pipeline: beam.Pipeline) -> None:
-        super().__init__(pipeline)
-        self._docs, self._memory = docs, memory
+    def __init__(self, batches: beam.PCollection, memory: int | None, *, docs: bool) -> None:
+        super().__init__(batches, memory)
+        self._docs = docs
 
-    def unpack(self, keys: PendingKeys) -> tuple[Recipe, Any]:
-        return keys.recipe, keys.source
+    def kind(self, keys: PendingKeys) -> Hashable:
+        return keys.recipe, keys.source.is_grouped
 
-    def accumulator(self, recipe: Recipe) -> Accumulator:
-        return start_tally(recipe, self._docs, table_budget(self._memory), self._stow)
+    def accumulator(self, keys: PendingKeys, memory: int) -> Accumulator:
+        return Counter(keys, memory, self._stow if self._docs else None)
 
     def _stow(self, table: Table) -> Callable[[], Table]:
         return StoredTable.of(table, self._scratch).load
 
 
-class _Zeros(beam.PTransform):
-    def __init__(self, docs: bool, scratch: Scratch) -> None:
-        self._columns, self._scratch = ["count", "docs"][: 1 + docs], scratch
+class Counter:
+    """Counts batches that are like the first."""
 
-    def expand(self, strings: beam.PCollection) -> beam.PCollection:
-        runs = ThreadedMap(_zero_runs, Any, columns=self._columns, scratch=self._scratch)
-        return key_batches(strings) | runs
+    def __init__(self, first: PendingKeys, memory: int, docs: Stow | None = None) -> None:
+        recipe, grouped = first.recipe, first.source.is_grouped
+        self._tally = start_tally(recipe, grouped=grouped, memory=memory, docs=docs)
+        self._summary = Summary(keys=recipe.settings() if recipe.splitter else {})
+
+    def count(self, keys: PendingKeys) -> Iterator[Table]:
+        return self._tally.add(keys.source)
+
+    def add(self, keys: PendingKeys, **_: Any) -> Iterator[Table]:
+        yield from self.count(keys)
+        self._summary += Summary(remarks=keys.source.remarks(), reading=keys.source.settings())
+
+    def finish(self) -> Iterator[Table | Summary]:
+        yield from self._tally.flush()
+        yield self._summary + Summary(self._tally.totals())
 
 
-def _zero_runs(batch: PendingKeys, columns: Any, scratch: Scratch) -> Iterator[Any]:
-    for keys in filter(len, batch.arrays()):
-        zeros = dict.fromkeys(columns, np.zeros(len(keys), np.int64))
-        yield Run.of(sort_table(table_of(keys, **zeros)), scratch)
+def _rows(batch: PendingKeys, docs: bool) -> Iterator[Any]:
+    """One for each occurrence, as a trigger that counts elements expects."""
+    last_unit: dict[Key, int] = {}
+    for keys, units in batch.with_units(docs):
+        for at, key in enumerate(as_elements(keys)):
+            if docs:
+                yield key, 1, int(last_unit.get(key) != units[at])
+                last_unit[key] = units[at]
+            else:
+                yield key, 1

@@ -1,141 +1,130 @@
-import math
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import apache_beam as beam
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from ._engine.batches import batches_behind, elements_of
 from ._engine.counts import RangeCounts
+from ._engine.groups import KEY_TYPE
 from ._engine.keys import PendingKeys, key_batches
-from ._engine.lists import Entries
-from ._engine.parts import PendingRows, Rows
-from ._engine.ranges import SumRuns
-from ._engine.threads import ThreadedMap
+from ._engine.lineage import Fact, group_names, notes, require
+from ._engine.panes import has_panes, is_one_batch
+from ._engine.ranges import SumRuns, summary_of
+from ._engine.runs import Accumulator, Run, SortRows
+from ._engine.statistics import Described, FigureColumns, condensed, figure_rows, file_rows
+from ._engine.statistics import Statistics as Statistics
+from ._engine.stored import StoredTable
 from ._engine.write_rows import WriteRows
-from .count_tokens import CountKeys
-from .io.readers.reading import FileText
-from .io.results.reader import Marker
-from .kernels.text.unicode import compose, count_line_ends
-from .kernels.text.units import Text
-from .kernels.tokenizers.characters import count_characters, cut_between_characters
+from ._engine.zeros import AddZeros
+from .base.memory import table_budget
+from .count_tokens import Counter, CountKeys
+from .io.results.summary import Summary
+from .kernels.keys.measuring import MeasuredText
+from .kernels.table.groups import prefixes_of, split_keys
+from .kernels.table.joining import repeated
+from .kernels.table.summing import Pile, add_tables, sort_table
+from .kernels.table.tables import Table, changes
+from .kernels.text.spans import Spans
+from .kernels.text.units import Documents
 from .settings.writing import Writing
 from .tokenize import Tokenize
 
 
-class Statistics(NamedTuple):
-    files: int
-    lines: int
-    words: int
-    distinct_words: int
-    words_seen_once: int
-    characters: int
-    bytes: int
-    mean_word_length: float
-    median_word_length: float
-    word_length_deviation: float
-
-
+@beam.typehints.with_input_types(KEY_TYPE)
 class DescribeText(beam.PTransform):
-    """Takes lines and gives one Statistics, from one pass over the text.
+    """Takes lines and gives one Statistics for each window, from one pass over the text.
 
-    Word lengths are in code points, and the deviation is that of the population.
+    For `(group, line)` it gives `(group, Statistics)`. The options are those of Tokenize. Word
+    lengths are in code points, and the deviation is that of the population.
     """
 
-    def __init__(
-        self,
-        *,
-        stopwords: Entries | None = None,
-        memory: int | None = None,
-        **options: object,
-    ):
-        self._tokenize, self._memory = Tokenize(stopwords=stopwords, **options), memory
+    def __init__(self, *, memory: int | None = None, **options: Any):
+        self._tokenize, self._memory = Tokenize(**options), memory
 
     def expand(self, lines: beam.PCollection) -> beam.PCollection:
-        count = _MeasureAndCount(False, self._memory, lines.pipeline)
-        found = key_batches(lines | self._tokenize) | beam.ParDo(count).with_outputs(
-            "sizes", main="runs"
-        )
-        vocabulary = found.runs | SumRuns() | ThreadedMap(_word_lengths, Any)
-        figures = (found.sizes, vocabulary) | beam.Flatten()
-        total = beam.CombineGlobally(_add).with_defaults(lines.windowing.is_default())
-        return figures | total | beam.Map(_statistics)
+        batches, summary = key_batches(lines | self._tokenize), None
+        require(Fact.FILES, batches, "DescribeText")
+        if has_panes(lines):
+            sums = batches | "Count" >> beam.FlatMap(_by_group) | beam.CombinePerKey(sum)
+            figures = sums | "Condense" >> beam.FlatMapTuple(_condensed_pane)
+        else:
+            count = _MeasureAndCount(batches, self._memory, docs=False)
+            runs = batches | "Count" >> beam.ParDo(count).with_output_types(Run)
+            if is_one_batch(lines):
+                runs |= AddZeros(lines.pipeline | beam.Create([""]), ["count"], None)
+            words = runs | "Sum words" >> SumRuns()
+            condense = SortRows(lambda counts: condensed(counts.table()), self._memory)
+            figures = words | "Condense" >> condense | SumRuns(whole_groups=True)
+            summary = notes(words).summary
+        described = figures | beam.Map(lambda counts: Described(counts.stored, counts.number))
+        described.element_type, notes(described).summary = Described, summary
+        return elements_of(described, Statistics if lines.element_type is str else Any)
 
 
 class WriteStatistics(beam.PTransform):
+    """Follows DescribeText, and writes a row for each figure."""
+
     def __init__(self, output: str, writing: Writing) -> None:
         self._output, self._writing = output, writing
 
-    def expand(self, figures: beam.PCollection) -> beam.PCollection:
-        value = pa.float64() if self._writing.format == "parquet" else pa.large_string()
-        schema = pa.schema({"key": pa.large_string(), "value": value})
-        write = WriteRows(self._output, schema, Marker(("value",)), **self._writing.given())
-        return figures | beam.Map(_as_rows, schema) | write
-
-
-def _as_rows(statistics: Statistics, schema: pa.Schema) -> PendingRows:
-    values = [str(round(value, 4)) for value in statistics]
-    table = pa.record_batch({"key": statistics._fields, "value": values}).cast(schema)
-    return PendingRows.of_all(Rows(table, len(table), 0))
-
-
-@dataclass
-class _MeasuredText(Text):
-    """Measures text as the tokenizer reads it."""
-
-    text: Text
-    sizes: Counter[str | int] = field(default_factory=Counter)
-
-    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
-        for block in cut_between_characters(self.text):
-            self.whereabouts = self.text.whereabouts
-            characters = count_characters(compose(block))
-            self.sizes.update(lines=count_line_ends(block), characters=characters, bytes=len(block))
-            yield block
-        if isinstance(self.text, FileText):
-            self.sizes["bytes"] = self.text.bytes_read
-            self.sizes["files"] = sum(split.start == 0 for split in self.text.splits)
+    def expand(self, statistics: beam.PCollection) -> beam.PCollection:
+        described = batches_behind(statistics, Described)
+        form = self._writing.file_format(self._output) or self._writing.format
+        columns = FigureColumns(group_names(statistics), as_floats=form == "parquet")
+        summary = summary_of(described)
+        return described | WriteRows(self._output, self._writing, columns, summary, trimmed=False)
 
 
 class _MeasureAndCount(CountKeys):
-    def take(self, keys: PendingKeys, window: Any, /, **_: Any) -> Iterator[Any]:
-        assert isinstance(keys.source, Text)
-        text = _MeasuredText(keys.source)
-        yield from super().take(PendingKeys(text, keys.recipe), window)
-        yield beam.pvalue.TaggedOutput("sizes", text.sizes)
+    def accumulator(self, keys: PendingKeys, memory: int) -> Accumulator:
+        return _Describer(keys, memory)
 
 
-def _word_lengths(counts: RangeCounts) -> Iterator[Any]:
-    """The number of words of each length, under that length, and two figures of the vocabulary."""
-    table = counts.table()
-    occurrences = table["count"].to_numpy()
-    lengths = pc.utf8_length(table["key"]).dictionary_encode()
-    words = np.zeros(len(lengths.dictionary), np.int64)
-    np.add.at(words, lengths.indices.to_numpy(), occurrences)
-    figures = Counter(dict(zip(lengths.dictionary.to_pylist(), words.tolist(), strict=True)))
-    figures.update(distinct=len(table), once=int(np.sum(occurrences == 1)))
-    yield figures
+class _Describer(Counter):
+    def __init__(self, first: PendingKeys, memory: int) -> None:
+        super().__init__(first, memory)
+        self._figures = Pile()
+
+    def count(self, keys: PendingKeys) -> Iterator[Table]:
+        for documents in keys.source.documents():
+            yield from self._tally.add(text := MeasuredText(documents))
+            for rows in _figures_of(documents, text):
+                self._figures.add(rows)
+
+    def finish(self) -> Iterator[Table | Summary]:
+        yield from super().finish()
+        yield from self._figures.flush()
 
 
-def _add(several: Iterable[Any]) -> Any:
-    return sum(several, Counter())
+def _figures_of(documents: Documents, text: MeasuredText) -> Iterator[Table]:
+    each = len(documents.first_units)
+    prefixes = prefixes_of(documents.groups) if documents.groups else repeated(b"", each)
+    lines, characters, sizes = text.sizes
+    yield from figure_rows(prefixes.select(slice(len(lines))), lines=lines, characters=characters)
+    if documents.files is None:
+        yield from figure_rows(prefixes.select(slice(len(lines))), bytes=sizes + lines)
+        return
+    yield file_rows(prefixes, Spans.of(documents.files))
+    yield from figure_rows(
+        prefixes, bytes=documents.sizes, documents=np.full(each, int(documents.records))
+    )
 
 
-def _statistics(figures: Any) -> Statistics:
-    lengths = sorted((key, words) for key, words in figures.items() if isinstance(key, int))
-    words = sum(count for _, count in lengths)
-    mean = median = deviation = 0.0
-    if words:
-        mean = sum(length * count for length, count in lengths) / words
-        deviation = math.sqrt(
-            sum((length - mean) ** 2 * count for length, count in lengths) / words
-        )
-        so_far = np.cumsum([count for _, count in lengths])
-        middles = np.searchsorted(so_far, [(words - 1) // 2, words // 2], side="right")
-        median = sum(lengths[middle][0] for middle in middles) / 2
-    names = "files", "lines", "words", "distinct", "once", "characters", "bytes"
-    counts: Any = [words if name == "words" else figures[name] for name in names]
-    return Statistics._make([*counts, mean, median, deviation])
+def _by_group(keys: PendingKeys) -> Iterator[tuple[bytes, RangeCounts]]:
+    describer = _Describer(keys, table_budget(None))
+    made = [*describer.add(keys), *describer.finish()]
+    table = add_tables([table for table in made if isinstance(table, Table)])
+    prefixes = split_keys(table["key"])[0]
+    firsts = changes(prefixes)
+    for start, stop in zip(firsts, np.append(firsts[1:], len(table)), strict=True):
+        group = prefixes.select(slice(start, start + 1)).joined()
+        yield group, RangeCounts((StoredTable.of(table[start:stop]),), 0)
+
+
+def _condensed_pane(group: bytes, counts: Any) -> Iterator[RangeCounts]:
+    """The sum of an empty pane is 0."""
+    nothing = figure_rows(repeated(group, 1), lines=np.zeros(1, np.int64))
+    table = pa.concat_batches(condensed(counts.table()) if counts else nothing)
+    yield RangeCounts((StoredTable.of(sort_table(table)),), 0)

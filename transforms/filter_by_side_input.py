@@ -7,30 +7,37 @@ import apache_beam as beam
 import pyarrow as pa
 
 from ._engine.batches import batches_behind, batches_of, elements_of
-from ._engine.counts import Counts
+from ._engine.counts import ROW_TYPE, Counts
+from ._engine.groups import KEY_TYPE
 from ._engine.keys import PendingKeys
+from ._engine.lineage import Fact, notes
 from ._engine.lists import AsWordList, Entries
 from ._engine.threads import ThreadedMap
 from .kernels.keys.wordlist import WordList
 
 
+@beam.typehints.with_input_types(beam.typehints.Union[KEY_TYPE, ROW_TYPE])
 class FilterBySideInput(beam.PTransform):
-    """Keeps the strings, or the `(string, count)` pairs, that are in the PCollection `words`."""
+    """Keeps the keys, or the rows, whose string is in the PCollection `words`."""
 
     def __init__(self, words: Entries):
         self._words = AsWordList(words)
 
     def expand(self, elements: beam.PCollection) -> beam.PCollection:
         words = beam.pvalue.AsList(elements.pipeline | self._words)
-        for kind in (PendingKeys, Counts):
-            if (batches := batches_behind(elements, kind)) is not None:
-                keep = ThreadedMap(_restrict, batches.element_type, packs=words)
-                return elements_of(batches | "Keep" >> keep, elements.element_type)
+        if batches := batches_behind(elements, PendingKeys) or batches_behind(elements, Counts):
+            kept = batches | "Keep" >> ThreadedMap(_restrict, batches.element_type, packs=words)
+            notes(kept).summary = notes(batches).summary
+            notes(kept).facts = {Fact.TOTALS}
+            return elements_of(kept, elements.element_type)
         keep = beam.FlatMap(_keep_listed, words).with_output_types(elements.element_type)
-        return batches_of(elements, list, list) | "Keep" >> keep
+        listed = batches_of(elements, list, list)
+        notes(listed).facts = {Fact.TOTALS}
+        notes(kept := listed | "Keep" >> keep).are_elements = True
+        return kept
 
 
-def _restrict(batch: Any, packs: Any) -> Iterator[Any]:
+def _restrict(batch: PendingKeys | Counts, packs: Any) -> Iterator[PendingKeys | Counts]:
     words = WordList(tuple(packs))
     if isinstance(batch, PendingKeys):
         yield replace(batch, recipe=replace(batch.recipe, only=(*batch.recipe.only, words)))
@@ -39,5 +46,12 @@ def _restrict(batch: Any, packs: Any) -> Iterator[Any]:
 
 
 def _keep_listed(elements: Any, packs: Any) -> Iterator[Any]:
-    keys = [element if isinstance(element, str) else element[0] for element in elements]
-    return compress(elements, WordList(tuple(packs)).holds(pa.array(keys, pa.large_string())))
+    strings = pa.array(map(_string_of, elements), pa.large_string(), size=len(elements))
+    return compress(elements, WordList(tuple(packs)).holds(strings))
+
+
+def _string_of(element: Any) -> str:
+    """Of a string, of `(group, string)`, or of a row that starts with either."""
+    if isinstance(element, str):
+        return element
+    return element[1] if isinstance(element[1], str) else _string_of(element[0])

@@ -1,8 +1,6 @@
 """Runs one command: starts its job, watches it, shows its result and words its failure."""
 
-import contextlib
 import gc
-import importlib
 import logging
 import os
 import signal
@@ -13,7 +11,7 @@ from ...transforms.base.errors import BeamcountError, UsageError
 from ..run import failures
 from .options import with_flags
 from .parsing import parse
-from .printing import visible
+from .printing import say
 
 FAILED, REFUSED = 1, 2
 _SIGNALLED = 128
@@ -29,15 +27,19 @@ class _NeedlessImports:
 
 def main() -> NoReturn:
     _start_quietly()
+    _fill_closed_streams()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _: _exit(_SIGNALLED + number))
     try:
-        name, options = parse(sys.argv[1:])
+        name, options, ours = parse(sys.argv[1:])
         if "beam_args" not in options:
             sys.meta_path.insert(0, _NeedlessImports())
-        importlib.import_module("beamcount.pipelines.cli.running").run_command(name, options)
-        sys.stdout.flush()
+        from .running import run_command
+
+        run_command(name, options, ours)
+        if sys.stdout:
+            sys.stdout.flush()
     except BrokenPipeError:
         _exit(_SIGNALLED + signal.SIGPIPE)
     except Exception as error:
@@ -67,6 +69,13 @@ def _start_quietly() -> None:
         logging.captureWarnings(True)  # A filter would lose to those that Beam adds later.
 
 
+def _fill_closed_streams() -> None:
+    """Or else the next file that is opened would take the place of one."""
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        pass
+    os.close(spare)
+
+
 def _exit(status: int, message: str | None = None) -> NoReturn:
     """Leaves at once: Python's own exit would wait for the workers, then take Beam apart."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -78,7 +87,6 @@ def _exit(status: int, message: str | None = None) -> NoReturn:
     except Exception as error:
         message = message or explain(error)
     finally:
-        with contextlib.suppress(OSError):
-            if message:
-                print(f"beamcount: {visible(message)}", file=sys.stderr, flush=True)
+        if message:
+            say(message)
         os._exit(status)

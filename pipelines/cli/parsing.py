@@ -5,6 +5,7 @@ import difflib
 import functools
 import itertools
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
@@ -14,6 +15,7 @@ from .options import Flag, command, every_flag
 
 _ABOUT = "Counts words, n-grams, listed words, keywords and characters in text of any size."
 _INPUTS = "files, folders, globs, gs://, s3:// or hdfs:// paths, or - for standard input"
+_LONGEST_METAVAR = 36
 _BEAM = "Beam's own options, such as --runner, pass through."
 
 # Flink's runner learns these from its job server, so Beam's Python parser does not list them.
@@ -39,8 +41,8 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(message)
 
 
-def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
-    """Only the options that were given. `--help` and `--version` print and exit."""
+def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any], list[str]]:
+    """The job, the options that were given, and their words. `--help` and `--version` exit."""
     if not arguments or arguments[0] not in JOBS:
         _refuse_or_explain(arguments[0] if arguments else "--help")
     name, *rest = arguments
@@ -52,8 +54,10 @@ def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
         raise UsageError(f"{name} needs an input: a file, a folder, a glob, or -")
     for option in sorted({"overwrite", "shards"} & options.keys()):
         if "output" not in options:
-            raise UsageError(f"--{option} has no meaning without -o DIR")
-    return name, options | ({"beam_args": beam_args} if beam_args else {})
+            raise UsageError(f"--{option} has no meaning without -o")
+    if "-" in options["inputs"] and not sys.stdin:
+        raise UsageError("standard input is closed")
+    return name, options | ({"beam_args": beam_args} if beam_args else {}), ours
 
 
 def _refuse_or_explain(word: str) -> NoReturn:
@@ -104,8 +108,10 @@ def _argument(flag: Flag) -> dict[str, Any]:
 
     names_data = not (option.choices or option.between)
     action = "append" if option.repeats else _Once if names_data else "store"
-    metavar = option.metavar or "|".join(option.choices)
-    return {"help": option.help, "action": action, "type": parse, "metavar": metavar}
+    metavar, help = option.metavar or "|".join(option.choices), option.help
+    if len(metavar) > _LONGEST_METAVAR:
+        metavar, help = "NAME", f"{help}: {', '.join(option.choices)}"
+    return {"help": help, "action": action, "type": parse, "metavar": metavar}
 
 
 class _Once(argparse.Action):

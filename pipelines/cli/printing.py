@@ -1,7 +1,6 @@
 """What people see on a terminal. Keys and file names are only ever shown as text."""
 
 import contextlib
-import json
 import shutil
 import sys
 import unicodedata
@@ -9,7 +8,6 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 _JOINERS = "\u200c\u200d"  # Part of the spelling of Persian words and of emoji.
-_BAR_WIDTH = 24
 
 
 def visible(text: str, keep: str = "") -> str:
@@ -32,29 +30,10 @@ def copy_rows(rows: BinaryIO, *, escape: bool) -> None:
     output.flush()
 
 
-def show_table(json_lines: BinaryIO, distinct: int, total: int) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    console = Console(highlight=False, markup=False, emoji=False)
-    rows = [list(json.loads(line).items()) for line in json_lines]
-    if rows:
-        table = Table(box=None, pad_edge=False)
-        table.add_column("key", overflow="fold")
-        for name, _ in rows[0][1:]:
-            table.add_column(name.replace("_", " "), justify="right", no_wrap=True)
-        table.add_column(style="cyan", no_wrap=True, max_width=_BAR_WIDTH)
-        most, block = max(row[1][1] for row in rows), "#" if console.options.ascii_only else "█"
-        for (_, key), *numbers in rows:
-            bar = block * round(_BAR_WIDTH * numbers[0][1] / (most or 1))
-            figures = (f"{n:,.2f}" if name == "per_million" else f"{n:,}" for name, n in numbers)
-            table.add_row(Text(visible(key) if key.strip() else repr(key)), *figures, bar)
-        console.print(table, "")
-    console.print(f"{total:,} counted, {distinct:,} distinct, {len(rows):,} shown.")
-    if len(rows) < distinct:
-        console.print("For every row, give -o DIR or redirect the output. --top K shows K rows.")
+def say(sentence: str) -> None:
+    if sys.stderr:  # If it is closed, `print` would take standard output.
+        with contextlib.suppress(OSError):
+            print(f"beamcount: {visible(sentence)}", file=sys.stderr, flush=True)
 
 
 @contextlib.contextmanager

@@ -2,54 +2,57 @@
 
 import contextlib
 import gc
+import shlex
 import sys
-import uuid
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from typing import Any
 
-from ...transforms import UsageError
+from ...transforms.base.errors import UsageError
 from ...transforms.base.progress import Progress
 from ...transforms.base.workers import Workers
 from ...transforms.io.files.inputs import Inputs
-from ...transforms.io.results.reader import Marker
-from ...transforms.io.scratch import Scratch, private_folder, writing_temporary_file
+from ...transforms.io.results.manifest import Manifest
+from ...transforms.io.scratch import Scratch
 from ...transforms.io.stores import storage
+from ..job import JobSettings
 from ..run.choosing import Report, choose
+from ..run.in_memory import temporary_folder
 from ..run.settings import Running
-from . import beam_patches, printing
+from . import beam_patches, printing, terminal
 from .options import command, with_flags
 
-_TABLE_ROWS = 20
 _QUIET_SECONDS, _POLL_SECONDS = 1.0, 0.1
 
 _cleanup = contextlib.ExitStack()
 
 
-def run_command(name: str, options: dict[str, Any]) -> None:
+def run_command(name: str, options: dict[str, Any], ours: list[str]) -> None:
+    """`ours` are the command's words without Beam's options, which may hold secrets."""
     gc.freeze()
     gc.enable()
     beam_patches.apply()
     job = command(name).job
-    settings = job.settings.parse(options, name)
-    to_folder, on_terminal = "output" in options, sys.stdout.isatty()
-    as_table = not to_folder and on_terminal and settings.has_keys and "format" not in options
-    if not to_folder:
-        if on_terminal and options.get("format") == "parquet":
-            raise UsageError("Parquet is not for a terminal: give -o DIR, or redirect the output")
-        options["output"] = _temporary_result(settings)
-    if as_table:
-        options = {"top": _TABLE_ROWS, **options, "format": "jsonl"}
-
-    report = _watch(ThreadPoolExecutor(1).submit(job.start, job.settings.parse(options, name)))
-    for sentence in report.notices:
-        print(f"beamcount: {printing.visible(with_flags(sentence))}", file=sys.stderr)
-    if report.replaced and options.get("errors") == "replace":
-        noun = "sequence" if report.replaced == 1 else "sequences"
-        print(f"beamcount: replaced {report.replaced} invalid {noun} with U+FFFD", file=sys.stderr)
-    if report.job_id:
-        print(f"beamcount: job {report.job_id} is running", file=sys.stderr)
-    if not to_folder:
-        _show(options["output"], as_table, on_terminal)
+    asked = job.settings.parse(options | {"command": shlex.join(["beamcount", name, *ours])}, name)
+    if asked.output is not None:
+        _run(job, asked)
+        return
+    if not sys.stdout:
+        raise UsageError("standard output is closed: give `output`")
+    on_terminal = sys.stdout.isatty()
+    if on_terminal and asked.format in ("parquet", "html"):
+        raise UsageError(f"{asked.format} is not for a terminal: give `output`, or redirect it")
+    parent = choose(**asked.given(Running)).temporary_parent()
+    folder = storage.join(_cleanup.enter_context(temporary_folder(parent)), "result")
+    settings = replace(asked, output=folder, shards=1)
+    as_table = on_terminal and asked.format is None and terminal.has_table(asked)
+    report = _run(job, terminal.for_table(settings) if as_table else settings)
+    (part,) = storage.files_below(folder, "part-")
+    with storage.open_file(storage.join(folder, part)) as rows:
+        if as_table:
+            terminal.show(rows, asked, Manifest.read(folder) or Manifest(), report.footnotes)
+        else:
+            printing.copy_rows(rows, escape=on_terminal)
 
 
 def clean_up() -> None:
@@ -59,38 +62,33 @@ def clean_up() -> None:
             scratch.close()
 
 
-def _temporary_result(settings: Running) -> str:
-    parent = choose(**settings.given(Running)).temporary_parent()
-    if storage.is_remote(parent):
-        folder = storage.join(parent, f"beamcount-{uuid.uuid4().hex}")
-        _cleanup.callback(storage.delete_folder, folder)
-        return folder
-    with writing_temporary_file(parent):
-        return storage.join(_cleanup.enter_context(private_folder(parent)), "result")
+def _run(job: Any, settings: JobSettings) -> Report:
+    report = _watch(ThreadPoolExecutor(1).submit(job.start, settings))
+    said = list(report.notices)
+    if report.replaced and getattr(settings, "errors", None) == "replace":
+        noun = "sequence" if report.replaced == 1 else "sequences"
+        said.append(f"replaced {report.replaced} invalid {noun} with U+FFFD")
+    if report.job_id:
+        said.append(f"job {report.job_id} is running")
+    for sentence in said:
+        printing.say(with_flags(sentence))
+    return report
 
 
 def _watch(job: Future[Report]) -> Report:
     waited, show = 0.0, None
     with _cleanup.enter_context(contextlib.ExitStack()) as display:
         while wait([job], _POLL_SECONDS).not_done:
+            waited += _POLL_SECONDS
             for progress in Progress.all():
                 if progress.failure and all(workers.local for workers in Workers.all()):
                     raise progress.failure
-            waited += _POLL_SECONDS
-            if waited > _QUIET_SECONDS and Progress.all() and sys.stderr.isatty():
-                sizes = [file.size for inputs in Inputs.all() for file in inputs.files]
+                sizes = (
+                    [file.size for inputs in Inputs.all() for file in inputs.files]
+                    if waited > _QUIET_SECONDS and sys.stderr and sys.stderr.isatty()
+                    else [None]
+                )
                 if None not in sizes:  # Or else the user may be typing the input.
                     show = show or display.enter_context(printing.progress())
-                    show(Progress.all()[0].bytes_read, sum(filter(None, sizes)))
+                    show(progress.bytes_read, sum(filter(None, sizes)))
     return job.result()
-
-
-def _show(folder: str, as_table: bool, on_terminal: bool) -> None:
-    (part,) = (name for name in storage.files_below(folder) if name.startswith("part-"))
-    with storage.open_file(storage.join(folder, part)) as rows:
-        if as_table:
-            marker = Marker.read(folder)
-            assert marker
-            printing.show_table(rows, marker.distinct, marker.total)
-        else:
-            printing.copy_rows(rows, escape=on_terminal)

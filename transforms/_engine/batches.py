@@ -10,37 +10,53 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.options.pipeline_options import StandardOptions
 from apache_beam.typehints.batch import BatchConverter
 from apache_beam.utils.windowed_value import WindowedValue
 
 from ..base.limits import MIB
+from .lineage import notes
 
 GATHERED_BYTES = 2 * MIB
 
 
 def elements_of(batches: beam.PCollection, element_type: Any) -> beam.PCollection:
-    elements = batches | "Elements" >> beam.ParDo(_Offer(element_type))
-    elements.beamcount_batches = batches
+    offer = beam.FlatMap(iter) if _may_lack_batches(batches) else beam.ParDo(_Offer(element_type))
+    elements = batches | "Elements" >> offer.with_output_types(element_type)
+    notes(elements).batches, notes(elements).are_elements = batches, True
     return elements
+
+
+def _may_lack_batches(batches: beam.PCollection) -> bool:
+    """The DirectRunner's engine for streams has no batched DoFns, so there elements are made anyway."""
+    runners = {kind.__name__ for kind in type(batches.pipeline.runner).__mro__}
+    streams = batches.pipeline.options.view_as(StandardOptions).streaming or not batches.is_bounded
+    return "BundleBasedDirectRunner" in runners or ("SwitchingDirectRunner" in runners and streams)
 
 
 def batches_behind(elements: beam.PCollection, kind: type) -> beam.PCollection | None:
     """The batches that these elements come from, if there are any and they are of this kind."""
-    batches = getattr(elements, "beamcount_batches", None)
+    batches = notes(elements).batches
     return batches if batches is not None and issubclass(batches.element_type, kind) else None
 
 
 def batches_of(
-    elements: beam.PCollection, kind: type, gather: Callable[[list[Any]], Any]
+    elements: beam.PCollection,
+    kind: type,
+    gather: Callable[[list[Any]], Any],
+    takes: Any = Any,
+    *,
+    one_each: bool = False,
 ) -> beam.PCollection:
     """Batches of this kind: those behind the elements, or new ones that `gather` makes."""
     if (batches := batches_behind(elements, kind)) is not None:
         return batches
+    step = beam.Map(lambda element: gather([element])) if one_each else beam.ParDo(_Gather(gather))
     if not isinstance(elements.windowing.windowfn, beam.window.GlobalWindows):
         # Asking for the window makes Beam give an element once for each window that it is in.
         one_window = beam.Map(lambda element, _=beam.DoFn.WindowParam: element)
-        elements |= "One window each" >> one_window
-    return elements | "Gather" >> beam.ParDo(_Gather(gather)).with_output_types(kind)
+        elements |= "One window each" >> one_window.with_output_types(elements.element_type or Any)
+    return elements | "Gather" >> step.with_input_types(takes).with_output_types(kind)
 
 
 def leave_unmeasured(*kinds: type) -> None:
@@ -120,6 +136,8 @@ class _Gather(beam.DoFn):
             self._stamp, self._group = stamp, self._groups.setdefault(value.with_value(None), [])
         self._group.append(element)
         self._bytes += element.__sizeof__()
+        if type(element) is tuple:  # A group and its text, or a key and its count.
+            self._bytes += element[0].__sizeof__() + element[-1].__sizeof__()
         return self.finish_bundle() if self._bytes > GATHERED_BYTES else None
 
     def finish_bundle(self) -> Iterable[Any]:

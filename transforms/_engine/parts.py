@@ -1,146 +1,153 @@
-"""The two ways in which rows that are in order become the part files of a result."""
+"""The two ways in which rows that are in order become the parts of a result."""
 
-import functools
-from collections.abc import Callable, Iterable, Iterator
+import io
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import apache_beam as beam
-import pyarrow as pa
 from apache_beam.options.pipeline_options import DirectOptions
+from isal import isal_zlib
 
 from ..base.ahead import work_ahead
+from ..base.limits import MAX_SHARDS, MIB
 from ..base.workers import Workers
 from ..io.results import formats
-from ..io.results.destination import Destination
+from ..io.results.destination import Destination, FileDestination
+from ..io.results.manifest import PartFacts
+from ..io.results.summary import Summary
 from ..io.stores import storage
 from ..kernels.table.tables import Table
-from .batches import leave_unmeasured
+from .counts import RangeCounts
 from .stored import read_table, write_table
 from .threads import ThreadedMap
 
-
-@dataclass(frozen=True)
-class Rows:
-    """`distinct` is the number of keys that the table had before any were dropped."""
-
-    table: Table
-    distinct: int
-    total: int
+PART_BYTES = 512 * MIB  # Where the number of shards is ours to choose. One worker joins each.
 
 
-@dataclass(frozen=True)
-class PendingRows:
-    """Rows that are worked out only when they are written. PendingRows are numbered in order."""
+class Columns(Protocol):
+    """How the rows of a range become those of the result."""
 
-    number: int
-    rows: Callable[[], Rows]
+    def shape(self, summary: Summary) -> formats.Shape: ...
 
-    @classmethod
-    def of_all(cls, rows: Rows) -> "PendingRows":
-        return cls(0, functools.partial(replace, rows))
-
-
-leave_unmeasured(Rows, PendingRows)
+    def of(self, table: Table, summary: Summary) -> Table: ...
 
 
 class Part(NamedTuple):
-    """A staged file, with its share of the result's distinct keys."""
+    """A staged file."""
 
     name: str
     path: str
-    distinct: int
-    total: int
+    facts: PartFacts
+    distinct: int  # Its share of the rows that the ranges had.
 
 
 @dataclass(frozen=True)
 class PartWriter:
-    destination: Destination
+    destination: Destination | FileDestination
     form: str
-    schema: pa.Schema
+    columns: Columns
+    command: str
 
-    def encode(self, stretch: PendingRows) -> Rows:
-        rows = stretch.rows()
-        return replace(rows, table=formats.encode(rows.table, self.form))
+    def shape(self, summary: Summary) -> formats.Shape:
+        return replace(self.columns.shape(summary), summary=summary, command=self.command)
 
-    def write(self, number: int, encoded: Iterable[Table]) -> tuple[str, str]:
-        """Gives the part's name, and the path where it waits."""
-        path = self.destination.new_path()
+    def encode(self, counts: RangeCounts, summary: Summary) -> tuple[Table, int]:
+        """Also gives the number of rows that the range had."""
+        table = counts.table()
+        rows = self.columns.of(table, summary)
+        return formats.module_of(self.form).encode(rows, self.shape(summary)), len(table)
+
+    def write(self, number: int, encoded: Iterable[Table], summary: Summary) -> Part:
+        path, suffix = self.destination.new_path(), "" if self.form == "tsv" else f".{self.form}"
         with storage.naming("write to", self.destination.name), storage.create(path) as file:
-            formats.write_part(file, encoded, self.form, self.schema)
-        return f"part-r-{number:05}{formats.EXTENSIONS[self.form]}", path
+            checked = _Checked(file)
+            formats.module_of(self.form).write(checked, encoded, self.shape(summary))
+        return Part(f"part-r-{number:05}{suffix}", path, PartFacts(checked.size, checked.crc), 0)
+
+
+class _Checked(io.RawIOBase):
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self.size, self.crc = file, 0, 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.size, self.crc = self.size + len(data), isal_zlib.crc32(data, self.crc)
+        return self._file.write(data)
 
 
 class StreamPart(beam.PTransform):
-    """Takes PendingRows and gives one Part, which is written while threads encode its next rows.
+    """Takes RangeCounts and gives one Part, which is written while threads encode its next rows.
 
-    For the local runner, where a PendingRows only says which files its rows are in.
+    For the local runner, where a range only says which files its rows are in.
     """
 
-    def __init__(self, writer: PartWriter) -> None:
-        self._writer = writer
+    def __init__(self, writer: PartWriter, summary: object) -> None:
+        self._writer, self._summary = writer, summary
 
-    def expand(self, stretches: beam.PCollection) -> beam.PCollection:
-        pipeline = stretches.pipeline
-        threads = Workers.of(pipeline).count
-        stream = beam.Map(_stream, beam.pvalue.AsList(stretches), self._writer, threads)
-        return pipeline | beam.Impulse() | "Write" >> stream
+    def expand(self, ranges: beam.PCollection) -> beam.PCollection:
+        threads = Workers.of(ranges.pipeline).count
+        stream = beam.Map(_stream, beam.pvalue.AsList(ranges), self._summary, self._writer, threads)
+        return ranges.pipeline | beam.Impulse() | "Write" >> stream
 
 
-def _stream(_: bytes, stretches: Any, writer: PartWriter, threads: int) -> Part:
-    in_order = sorted(stretches, key=lambda stretch: stretch.number)
-    distinct = total = 0
+def _stream(_: bytes, ranges: Any, summary: Summary, writer: PartWriter, threads: int) -> Part:
+    in_order, sizes = sorted(ranges, key=lambda counts: counts.number), []
 
     def tables() -> Iterator[Table]:
-        nonlocal distinct, total
-        for rows in work_ahead(writer.encode, in_order, threads, 2 * (threads - 1)):
-            distinct, total = distinct + rows.distinct, rows.total
-            yield rows.table
+        for table, size in work_ahead(
+            lambda counts: writer.encode(counts, summary), in_order, threads, 2 * (threads - 1)
+        ):
+            sizes.append(size)
+            yield table
 
-    name, path = writer.write(0, tables())
-    return Part(name, path, distinct, total)
+    return writer.write(0, tables(), summary)._replace(distinct=sum(sizes))
 
 
-class _Fragment(NamedTuple):
+class Fragment(NamedTuple):
+    """A range, encoded and staged."""
+
     number: int
     path: str
     rows: range
+    nbytes: int
     distinct: int
-    total: int
 
 
 class JoinParts(beam.PTransform):
-    """Takes PendingRows and gives Parts. All workers encode into files, and one joins each part."""
+    """Takes RangeCounts and gives Parts. All workers encode into files, and one joins each part."""
 
-    def __init__(self, writer: PartWriter, shards: int) -> None:
-        self._writer, self._shards = writer, shards
+    def __init__(self, writer: PartWriter, summary: object, shards: int | None) -> None:
+        self._writer, self._summary, self._shards = writer, summary, shards
 
-    def expand(self, stretches: beam.PCollection) -> beam.PCollection:
-        pipeline = stretches.pipeline
-        stage = ThreadedMap(_stage, Any, writer=self._writer)
-        fragments = beam.pvalue.AsList(stretches | "Format" >> stage)
-        shards = pipeline | beam.Impulse() | beam.FlatMap(_deal, fragments, self._shards)
-        if self._shards > 1:
+    def expand(self, ranges: beam.PCollection) -> beam.PCollection:
+        pipeline, given = ranges.pipeline, {"writer": self._writer, "summary": self._summary}
+        fragments = beam.pvalue.AsList(ranges | "Format" >> ThreadedMap(_stage, Any, **given))
+        shards = pipeline | beam.Impulse() | beam.FlatMap(deal, fragments, self._shards)
+        if self._shards != 1:
             shards |= beam.Reshuffle()
         repeats = pipeline.options.view_as(DirectOptions).direct_runner_bundle_repeat
         never_retried = Workers.of(pipeline).local and not repeats
-        join = ThreadedMap(_join, Part, writer=self._writer, never_retried=never_retried)
-        return shards | "Join" >> join
+        return shards | "Join" >> ThreadedMap(_join, Any, never_retried=never_retried, **given)
 
 
-def _stage(stretch: PendingRows, writer: PartWriter) -> Iterator[_Fragment]:
-    rows, path = writer.encode(stretch), writer.destination.new_path()
+def _stage(counts: RangeCounts, writer: PartWriter, summary: Summary) -> Iterator[Fragment]:
+    (table, distinct), path = writer.encode(counts, summary), writer.destination.new_path()
     with storage.naming("write to", writer.destination.name), storage.create(path) as file:
-        write_table(rows.table, file)
-    yield _Fragment(stretch.number, path, range(len(rows.table)), rows.distinct, rows.total)
+        write_table(table, file)
+    yield Fragment(counts.number, path, range(len(table)), table.nbytes, distinct)
 
 
-def _deal(_: bytes, fragments: Any, shards: int) -> Iterator[Any]:
+def deal(_: bytes, fragments: Any, shards: int | None) -> Iterator[Any]:
     """Gives each shard the same number of rows, to within one."""
     waiting = sorted((fragment for fragment in fragments if fragment.rows), reverse=True)
     rows = sum(len(fragment.rows) for fragment in waiting)
     distinct = sum(fragment.distinct for fragment in fragments)
-    total = max((fragment.total for fragment in fragments), default=0)
+    by_size = math.ceil(sum(fragment.nbytes for fragment in waiting) / PART_BYTES)
+    shards = shards or min(max(by_size, 1), MAX_SHARDS)
     for shard in range(shards):
         wanted, dealt = (rows + shards - 1 - shard) // shards, []
         while wanted:
@@ -149,13 +156,13 @@ def _deal(_: bytes, fragments: Any, shards: int) -> Iterator[Any]:
             if left := fragment.rows[wanted:]:
                 waiting.append(fragment._replace(rows=left))
             wanted -= len(dealt[-1][1])
-        yield shard, dealt, 0 if shard else distinct, total
+        yield shard, dealt, 0 if shard else distinct
 
 
-def _join(shard: Any, writer: PartWriter, never_retried: bool) -> Iterator[Part]:
-    number, dealt, distinct, total = shard
+def _join(shard: Any, writer: PartWriter, summary: Summary, never_retried: bool) -> Iterator[Part]:
+    number, dealt, distinct = shard
     tables = (_read_fragment(path, rows, never_retried) for path, rows in dealt)
-    yield Part(*writer.write(number, tables), distinct, total)
+    yield writer.write(number, tables, summary)._replace(distinct=distinct)
 
 
 def _read_fragment(path: str, rows: range, never_retried: bool) -> Table:

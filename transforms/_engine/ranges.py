@@ -1,143 +1,148 @@
-"""The shuffle: sorted runs from every worker are cut into ranges of keys, and summed by range."""
+"""The second half of the shuffle: runs are cut into ranges of keys, and summed by range."""
 
+import itertools
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any
 
 import apache_beam as beam
-from apache_beam.utils.windowed_value import WindowedValue
+import numpy as np
+import pyarrow as pa
 
 from ..base.limits import MIB
-from ..base.progress import Progress
 from ..base.workers import Workers
-from ..io.scratch import Scratch
-from ..kernels.table.tables import Table, key_at, stretches
-from .counts import RangeCounts
+from ..io.results.summary import Summary
+from ..kernels.table.groups import split_keys
+from ..kernels.table.interner import hashes_of
+from ..kernels.table.tables import cut_at
+from ..kernels.text.spans import Spans, Strings
+from .batches import batches_behind
+from .counts import Counts, RangeCounts, SummedCounts, count_batches
+from .lineage import notes
+from .panes import is_one_batch
+from .runs import Run, SortRows, Survey
 from .stored import StoredTable
-from .threads import ThreadedStep
 
-# Enough ranges to keep a large machine busy. Smaller ones would leave workers waiting for the GIL.
-RANGES = 256
-MIN_RANGE_BYTES, MAX_RANGE_BYTES = 4 * MIB, 32 * MIB
-SAMPLE_EVERY_BYTES = MIB // 8
-_SAMPLE_KEY_BYTES = 1024
+# A worker's table is cut into this many pieces at most, so that they stay of a useful size. For
+# more ranges it is cut twice: into wide ranges, and then, with other workers' pieces, into all.
+MOST_PIECES = 1024
+REGROUPED_BYTES = 128 * MIB  # Compressed.
 
-# Windows and triggers give no one moment to take a sample at. Any boundaries give the same sums.
-_FIXED_BOUNDARIES = [b"A", b"a", b"d", b"i", b"p", b"t", b"\xc3", b"\xd1", b"\xe0", b"\xe5"]
-
-_MAX_OPEN_WINDOWS = 64
-
-
-class Accumulator(Protocol):
-    @property
-    def total(self) -> int: ...
-    def add(self, source: Any) -> Iterator[Table]: ...
-    def flush(self) -> Iterator[Table]: ...
-
-
-class Sample(NamedTuple):
-    keys: list[tuple[bytes, int]]  # Each with the number of bytes that it stands for.
-    total: int
-
-
-@dataclass(frozen=True)
-class Run:
-    """Sorted counts from one worker, or only the total of what it counted."""
-
-    parcel: StoredTable | None
-    sample: Sample
-
-    @classmethod
-    def of(cls, table: Table, scratch: Scratch) -> Self:
-        rows = range(0, len(table), max(1, SAMPLE_EVERY_BYTES * len(table) // table.nbytes))
-        weight = table.nbytes // len(rows)
-        keys = [(key_at(table["key"], row)[:_SAMPLE_KEY_BYTES], weight) for row in rows]
-        return cls(StoredTable.of(table, scratch), Sample(keys, 0))
-
-
-class MakeRuns(ThreadedStep):
-    """Unpacks each batch into a kind and a source, and feeds that to the accumulator for its kind.
-
-    Nothing outlives a bundle, so a bundle that is retried counts nothing twice.
-    """
-
-    def __init__(self, pipeline: beam.Pipeline) -> None:
-        super().__init__(Workers.of(pipeline))
-        self._scratch, self._progress = Scratch.of(pipeline), Progress.of(pipeline)
-
-    def unpack(self, batch: Any) -> tuple[Any, Any]:
-        raise NotImplementedError
-
-    def accumulator(self, kind: Any) -> Accumulator:
-        raise NotImplementedError
-
-    def begin(self) -> None:
-        self._open: dict[tuple[Any, Any], Accumulator] = {}
-
-    def take(self, batch: Any, window: Any, /, **_: Any) -> Iterator[Any]:
-        kind, source = self.unpack(batch)
-        if (window, kind) not in self._open:
-            if len(self._open) == _MAX_OPEN_WINDOWS:
-                yield from self.end()
-            self._open[window, kind] = self.accumulator(kind)
-        with self._progress.noting_failure():
-            for table in self._open[window, kind].add(source):
-                yield Run.of(table, self._scratch)
-
-    def end(self) -> Iterator[WindowedValue]:
-        while self._open:
-            (window, _), accumulator = self._open.popitem()
-            for table in accumulator.flush():
-                yield WindowedValue(Run.of(table, self._scratch), window.max_timestamp(), [window])
-            total = Run(None, Sample([], accumulator.total))
-            yield WindowedValue(total, window.max_timestamp(), [window])
-
-
-@dataclass(frozen=True)
-class _Layout:
-    boundaries: list[bytes]
-    total: int = 0
+_HASH_BITS = 8  # Windows give no one moment to take a sample at, so their keys are dealt by hash.
 
 
 class SumRuns(beam.PTransform):
-    """Takes Runs and gives RangeCounts."""
+    """Takes Runs and gives RangeCounts. With `whole_groups`, no group is in two of them."""
+
+    def __init__(self, *, whole_groups: bool = False) -> None:
+        self._whole_groups = whole_groups
 
     def expand(self, runs: beam.PCollection) -> beam.PCollection:
-        if runs.windowing.windowfn.is_merging():
-            cut = beam.FlatMap(_cut_at_every_key)
-        elif runs.windowing.is_default() and runs.is_bounded:
-            samples = beam.pvalue.AsIter(runs | "Sample" >> beam.Map(lambda run: run.sample))
-            layout = runs.pipeline | beam.Impulse() | "Choose" >> beam.Map(_choose_ranges, samples)
-            cut = beam.FlatMap(_cut, beam.pvalue.AsSingleton(layout))
+        summary = None
+        if is_one_batch(runs):
+            surveys = runs | "Surveys" >> beam.Map(lambda run: run.survey).with_output_types(Survey)
+            survey = surveys | "Survey" >> beam.CombineGlobally(sum).without_defaults()
+            summary = survey | "Summary" >> beam.Map(lambda survey: survey.summary)
+            pieces = runs | _CutInRanges(survey, self._whole_groups)
         else:
-            cut = beam.FlatMap(_cut, _Layout(_FIXED_BOUNDARIES))
-        sums = runs | "Cut" >> cut | beam.CombinePerKey(sum)
-        return sums | beam.Values().with_output_types(RangeCounts)
+            pieces = runs | "Cut" >> beam.FlatMap(_cut_by_hash, self._whole_groups)
+        sums = pieces | beam.CombinePerKey(sum)
+        ranges = sums | "Values" >> beam.FlatMap(_unless_empty).with_output_types(RangeCounts)
+        notes(ranges).summary = summary
+        return ranges
 
 
-def _choose_ranges(_: bytes, samples: Iterable[Any]) -> _Layout:
-    samples = list(samples)
-    keys = sorted(key for sample in samples for key in sample.keys)
-    size = min(max(sum(weight for _, weight in keys) // RANGES, MIN_RANGE_BYTES), MAX_RANGE_BYTES)
-    boundaries, filled = [], 0
-    for key, weight in keys:
-        if filled >= size:
-            boundaries.append(key)
-            filled = 0
-        filled += weight
-    return _Layout(boundaries, sum(sample.total for sample in samples))
+def summed(
+    rows: beam.PCollection, memory: int | None = None, kind: type[Counts] = RangeCounts
+) -> beam.PCollection:
+    """Batches of this kind. Rows that have been summed already are not shuffled again."""
+    if (batches := batches_behind(rows, kind)) is not None:
+        return batches
+    sort = SortRows(lambda counts: counts.summarized(), memory)
+    return count_batches(rows) | "Sort rows" >> sort | "Sum rows" >> SumRuns()
 
 
-def _cut(run: Run, layout: _Layout) -> Iterator[tuple[int, RangeCounts]]:
-    if run.parcel:
-        table = run.parcel.load()
-        for number, start, stop in stretches(table["key"], layout.boundaries):
-            yield number, RangeCounts(number, (run.parcel.part(table, start, stop),), layout.total)
+def summary_of(batches: beam.PCollection) -> Any:
+    """As a side input."""
+    return beam.pvalue.AsSingleton(notes(batches).summary, default_value=Summary())
 
 
-def _cut_at_every_key(run: Run) -> Iterator[tuple[str, RangeCounts]]:
-    """Sessions merge by Beam's key, so one word must not keep another's session open."""
-    if run.parcel:
-        table = run.parcel.load()
-        for row, key in enumerate(table["key"].to_pylist()):
-            yield key, RangeCounts(0, (run.parcel.part(table, row, row + 1),), 0)
+@dataclass(frozen=True)
+class Layout:
+    boundaries: Strings
+
+    @classmethod
+    def choose(cls, survey: Survey, whole_groups: bool = False) -> "Layout":
+        boundaries = survey.sample.boundaries()
+        return cls(split_keys(boundaries)[0].strings().unique() if whole_groups else boundaries)
+
+    @property
+    def width(self) -> int:
+        """The ranges in a wide range."""
+        return 1 if len(self.boundaries) < MOST_PIECES else math.isqrt(len(self.boundaries)) + 1
+
+    def wide(self) -> Strings:
+        return self.boundaries[self.width - 1 :: self.width]
+
+
+class _CutInRanges(beam.PTransform):
+    def __init__(self, survey: beam.PCollection, whole_groups: bool) -> None:
+        self._survey, self._whole_groups = survey, whole_groups
+
+    def expand(self, runs: beam.PCollection) -> beam.PCollection:
+        chosen = self._survey | "Choose" >> beam.Map(Layout.choose, self._whole_groups)
+        layout = beam.pvalue.AsSingleton(chosen, Layout(pa.array([], pa.large_string())))
+        if Workers.of(runs.pipeline).local:  # Here a piece only says where its rows are.
+            return runs | "Cut" >> beam.FlatMap(
+                lambda run, all: _cut(run.stored, all.boundaries), layout
+            )
+        cut = runs | "Cut" >> beam.FlatMap(_cut_once, layout).with_outputs("wide", main="final")
+        again = cut.wide | beam.GroupByKey() | "Cut again" >> beam.FlatMapTuple(cut_again, layout)
+        return (cut.final, again) | beam.Flatten()
+
+
+def _cut(stored: StoredTable | None, boundaries: Strings) -> Iterator[tuple[int, RangeCounts]]:
+    if stored:
+        table = stored.load()
+        for number, start, stop in cut_at(table["key"], boundaries):
+            yield number, RangeCounts((stored.part(table, start, stop),), number)
+
+
+def _cut_once(run: Run, layout: Layout) -> Iterator[Any]:
+    for piece in _cut(run.stored, layout.wide()):
+        yield piece if layout.width == 1 else beam.pvalue.TaggedOutput("wide", piece)
+
+
+def cut_again(_: int, pieces: Iterable[Any], layout: Layout) -> Iterator[tuple[int, RangeCounts]]:
+    tables = (stored for piece in pieces for stored in piece.stored)
+    for some in regrouped(tables):
+        table = SummedCounts(tuple(some)).table()
+        for number, start, stop in cut_at(table["key"], layout.boundaries):
+            yield number, RangeCounts((StoredTable.of(table[start:stop]),), number)
+
+
+def regrouped(tables: Iterable[StoredTable]) -> Iterator[list[StoredTable]]:
+    some, size = [], 0
+    for stored in tables:
+        some.append(stored)
+        if (size := size + stored.nbytes) >= REGROUPED_BYTES:
+            yield some
+            some, size = [], 0
+    yield from filter(None, [some])
+
+
+def _cut_by_hash(run: Run, whole_groups: bool) -> Iterator[tuple[int, RangeCounts]]:
+    if run.stored:
+        table = run.stored.load()
+        hashed = split_keys(table["key"])[0] if whole_groups else Spans.of(table["key"])
+        numbers = hashes_of(hashed) >> 32 - _HASH_BITS
+        table = table.take(np.argsort(numbers, kind="stable"))
+        edges = itertools.pairwise([0, *np.bincount(numbers).cumsum().tolist()])
+        for number, (start, stop) in enumerate(edges):
+            if start < stop:
+                yield number, RangeCounts((StoredTable.of(table[start:stop]),), number)
+
+
+def _unless_empty(sum_: tuple[int, Any]) -> list[RangeCounts]:
+    return [sum_[1]] if sum_[1] else []  # The sum of an empty pane is 0.

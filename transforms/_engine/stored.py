@@ -1,7 +1,7 @@
 """Tables on their way through a shuffle.
 
-On a cluster a parcel holds its table, compressed, and the engine moves it. The local runner keeps
-all that it shuffles in memory, so there the table waits in a file and the parcel only says where.
+On a cluster a StoredTable holds its rows, compressed, and the engine moves it. The local runner keeps
+all that it shuffles in memory, so there the table waits in a file and it only says where.
 """
 
 import mmap
@@ -43,6 +43,11 @@ class StoredTable:
         write_table(table, sink, "lz4")
         return cls(sink.getvalue().to_pybytes(), rows)
 
+    @property
+    def nbytes(self) -> int:
+        """What it holds in memory."""
+        return len(self.content) if isinstance(self.content, bytes) else 0
+
     def load(self) -> Table:
         if isinstance(self.content, bytes):
             return read_table(self.content)
@@ -54,7 +59,7 @@ class StoredTable:
         return read_table(mapped)[self.rows.start : self.rows.stop]
 
     def part(self, loaded: Table, start: int, stop: int) -> "StoredTable":
-        """A parcel of some rows of this one, whose table is `loaded`."""
+        """Some rows of this one, whose table is `loaded`."""
         if isinstance(self.content, bytes) and stop - start < len(self.rows):
             return StoredTable.of(loaded[start:stop])
         return replace(self, rows=self.rows[start:stop])

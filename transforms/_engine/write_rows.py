@@ -1,51 +1,86 @@
-"""Writes rows that are in order as the parts of a result, and commits it."""
+"""Writes rows that are in order as a result, and commits it."""
 
-import os
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import apache_beam as beam
 import pyarrow as pa
 
-from ..base.errors import require_choice, require_range
-from ..base.limits import MAX_SHARDS
+from ..base.progress import say_from_worker
 from ..base.workers import Workers
-from ..io.results import formats
-from ..io.results.destination import Destination
-from ..io.results.reader import Marker
+from ..io.readers.remarks import sentences
+from ..io.results.destination import Destination, FileDestination
+from ..io.results.formats import Shape
+from ..io.results.manifest import Manifest
+from ..io.results.summary import Summary
 from ..io.stores import storage
-from .parts import JoinParts, PartWriter, StreamPart
+from ..kernels.table.groups import columns_of, depth_of, split_keys
+from ..kernels.table.tables import Table
+from ..settings.declaring import Path
+from ..settings.writing import Writing
+from .parts import Columns, JoinParts, PartWriter, StreamPart
 
 
 class WriteRows(beam.PTransform):
-    """Takes PendingRows, and gives the folder's name once the result is in it."""
+    """Takes RangeCounts, and gives the output's name once the result is there.
+
+    `summary` is a side input. `trimmed` tells `merge` that rows are missing.
+    """
 
     def __init__(
-        self,
-        folder: str | os.PathLike[str],
-        schema: pa.Schema,
-        marker: Marker,
-        *,
-        format: str = "tsv",
-        shards: int = 1,
-        overwrite: bool = False,
+        self, output: Path, writing: Writing, columns: Columns, summary: object, *, trimmed: bool
     ):
-        require_choice("format", format, list(formats.EXTENSIONS))
-        require_range("shards", shards, 1, MAX_SHARDS)
-        self._folder, self._overwrite = storage.as_path(folder), overwrite
-        self._schema, self._marker, self._format, self._shards = schema, marker, format, shards
+        self._output, self._writing = storage.as_path(output), writing
+        self._columns, self._summary, self._trimmed = columns, summary, trimmed
 
-    def expand(self, stretches: beam.PCollection) -> beam.PCollection:
-        destination = Destination.prepare(self._folder, self._overwrite, stretches.pipeline)
-        writer = PartWriter(destination, self._format, self._schema)
+    def expand(self, ranges: beam.PCollection) -> beam.PCollection:
+        pipeline, writing = ranges.pipeline, self._writing
+        file_format, local = writing.file_format(self._output), Workers.of(pipeline).local
+        kind = FileDestination if file_format else Destination
+        destination = kind.prepare(self._output, writing.overwrite, pipeline)
+        form = file_format or writing.format or "tsv"
+        writer = PartWriter(destination, form, self._columns, writing.command)
+        shards = writing.shards or (1 if local or file_format or form == "html" else None)
         # Even shards need the number of rows first, and a cluster needs all its workers to encode.
-        streams = Workers.of(stretches.pipeline).local and self._shards == 1
-        parts = stretches | (StreamPart(writer) if streams else JoinParts(writer, self._shards))
-        commit = beam.Map(_commit, beam.pvalue.AsList(parts), destination, self._marker)
-        return stretches.pipeline | beam.Impulse() | "Commit" >> commit
+        if local and shards == 1:
+            parts = ranges | StreamPart(writer, self._summary)
+        else:
+            parts = ranges | JoinParts(writer, self._summary, shards)
+        commit = beam.Map(_commit, beam.pvalue.AsList(parts), self._summary, writer, self._trimmed)
+        return pipeline | beam.Impulse() | "Commit" >> commit
 
 
-def _commit(_: bytes, parts: Any, destination: Destination, marker: Any) -> str:
-    figures = replace(marker, distinct=sum(part.distinct for part in parts), total=parts[0].total)
-    destination.publish({part.name: part.path for part in parts}, figures.to_bytes())
-    return destination.name
+def _commit(_: bytes, parts: Any, summary: Summary, writer: PartWriter, trimmed: bool) -> str:
+    summary = replace(summary, distinct=summary.distinct or sum(part.distinct for part in parts))
+    shape = writer.shape(summary)
+    groups, others = shape.schema.names[: shape.groups], shape.schema.names[shape.groups :]
+    columns = tuple(name for name in others if name != "key")
+    facts = {part.name: part.facts for part in parts}
+    manifest = Manifest(columns, trimmed, tuple(groups), summary, facts)
+    writer.destination.publish({part.name: part.path for part in parts}, manifest.to_bytes())
+    for sentence in sentences(summary.remarks):
+        say_from_worker(sentence)
+    return writer.destination.name
+
+
+def keyed_shape(groups: Sequence[str], summary: Summary, numbers: dict[str, pa.DataType]) -> Shape:
+    """Groups, a key and these numbers. The totals show how many groups there really are."""
+    keys = summary.totals.table["key"]
+    if len(keys) and len(groups) != (depth := depth_of(keys)):
+        groups = ["group"] if depth == 1 else [f"group_{at + 1}" for at in range(depth)]
+    names: list[str] = []
+    for name in groups:
+        while name in (*names, "key", *numbers):
+            name = f"by_{name}"
+        names.append(name)
+    return Shape(pa.schema(dict.fromkeys([*names, "key"], pa.large_string()) | numbers), len(names))
+
+
+def keyed_rows(table: Table, numbers: Sequence[pa.Array], shape: Shape) -> Table:
+    if not len(table):
+        return pa.RecordBatch.from_pylist([], shape.schema)
+    if not shape.groups:
+        return pa.record_batch([table["key"], *numbers], shape.schema.names)
+    prefixes, keys = split_keys(table["key"])
+    return pa.record_batch([*columns_of(prefixes), keys.strings(), *numbers], shape.schema.names)

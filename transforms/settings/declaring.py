@@ -77,12 +77,9 @@ class Settings:
 
     def given(self, *kinds: type["Settings"]) -> dict[str, Any]:
         """The keywords that are not at their default: all, or those that these classes have."""
-        names = {name for kind in kinds or [type(self)] for name in kind._fields()}
-        return {
-            name: getattr(self, name)
-            for name, field in self._fields().items()
-            if name in names and getattr(self, name) != field.default
-        }
+        fields = (field for kind in kinds or [type(self)] for field in kind._fields().values())
+        values = ((field, getattr(self, field.name, field.default)) for field in fields)
+        return {field.name: value for field, value in values if value != field.default}
 
     def refuse(self, names: Iterable[str], why: str) -> None:
         for name in sorted(self.given().keys() & set(names)):

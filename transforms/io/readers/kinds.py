@@ -1,6 +1,5 @@
 """What format a file has, and which formats may share a folder."""
 
-import itertools
 import json
 import os
 import re

@@ -1,185 +1,185 @@
-"""Reads earlier results, ours or Hadoop's."""
+"""Reads the parts of earlier results, ours or Hadoop's."""
 
 import functools
-import json
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from typing import Self
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
-import pyarrow.json
+import pyarrow.parquet as pq
+from isal import isal_zlib
 
 from ...base.errors import BeamcountError, UsageError
+from ...base.limits import MAX_RECORD_BYTES, too_long
 from ...base.progress import Progress
+from ...kernels.table.groups import prefixes_of
+from ...kernels.table.joining import concatenate
 from ...kernels.table.tables import Table, table_of
-from ...kernels.text.spans import split as split_block
-from ...settings.reading import Reading
+from ...kernels.text.blocks import Limit, take_whole
+from ...kernels.text.spans import Spans, count_bytes
+from ...settings.writing import OUTPUT_FORMATS
 from ..files import compression, splits
+from ..files.decoding import decode_lines
 from ..files.finding import File
-from ..readers.formats import parquet
-from ..readers.records import BadRecord, parse_lines
-from ..readers.source import SplitReader
-from ..stores import storage
 from . import formats
-from .destination import MARKER
+from .manifest import Manifest, PartFacts
 
-_VERSION = 1
 _SNIFFED_LINES = 1000
 
 
-@dataclass(frozen=True)
-class Marker:
-    """What `_SUCCESS` says of a result. For every key with its count it is empty, as Hadoop's."""
-
-    columns: tuple[str, ...] = ("count",)
-    trimmed: bool = False  # By `top` or `min_count`.
-    distinct: int = 0  # Before trimming.
-    total: int = 0
-
-    def to_bytes(self) -> bytes:
-        if self.columns == ("count",) and not self.trimmed:
-            return b""
-        return json.dumps({"beamcount": _VERSION, **asdict(self)}).encode() + b"\n"
-
-    @classmethod
-    def read(cls, folder: str) -> Self | None:
-        path = storage.join(folder, MARKER)
-        with storage.naming("read", path):
-            if not storage.exists(path):
-                return None
-            with storage.open_file(path) as file:
-                content = file.read()
-        if not content.startswith(b'{"beamcount"'):  # Hadoop's committers write their own.
-            return cls()
-        fields = json.loads(content)
-        if fields.pop("beamcount") > _VERSION:
-            raise UsageError(f"{folder} was written by a newer beamcount")
-        return cls(**fields | {"columns": tuple(fields["columns"])})
-
-
 def format_of(file: File) -> str:
-    extension = compression.extensions(file.name)[0].replace(".ndjson", ".jsonl")
-    return next((form for form, ours in formats.EXTENSIONS.items() if ours == extension), "tsv")
+    named = compression.extensions(file.name)[0].replace(".ndjson", ".jsonl")[1:]
+    return named if named in OUTPUT_FORMATS else "tsv"
 
 
 def is_part(file: File) -> bool:
     return os.path.basename(file.name).startswith("part-")
 
 
-def is_splittable(file: File) -> bool:
-    return not compression.extensions(file.name)[1]
+def verify(file: File, facts: PartFacts) -> None:
+    whole = splits.read(splits.Split(file, 0, file.size or 0))
+    if functools.reduce(lambda crc, chunk: isal_zlib.crc32(chunk, crc), whole, 0) != facts.crc32:
+        raise BeamcountError(f"{file.name} has been changed since it was written")
+
+
+class _Layout(NamedTuple):
+    groups: tuple[str, ...]
+    numbers: tuple[str, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.groups, "key", *self.numbers]
+
+
+class _BadRow(Exception):
+    """Its argument is the line, from 0."""
 
 
 @dataclass(frozen=True)
 class ResultReader:
-    wanted: tuple[str, ...]
-    bare_columns: tuple[str, ...] | None  # Of a TSV file that no marker describes.
-    progress: Progress
+    wanted: tuple[str, ...] = ("count",)
+    bare_columns: tuple[str, ...] | None = None  # Of a TSV file that no manifest describes.
+    progress: Progress = field(default_factory=Progress)
 
-    def tables(self, split: splits.Split) -> Iterator[Table]:
-        form = format_of(split.file)
-        if form == "parquet":
-            try:
-                source = SplitReader(split, Reading(), self.progress)
-                yield from map(self._checked, parquet.read(source, ["key", *self.wanted]))
-            except (pa.ArrowException, KeyError, ValueError) as error:
-                raise BeamcountError(f"{split.file.name} is not a result: {error}") from None
-            return
+    def tables(self, split: splits.Split, manifest: Manifest | None = None) -> Iterator[Table]:
+        """`manifest` is that of the part's folder."""
+        file, form = split.file, format_of(split.file)
+        if form == "html":
+            raise UsageError(f"{file.name} is a report, which holds only some of the rows")
+        try:
+            if form == "parquet":
+                yield from self._parquet(split)
+            elif layout := self._layout(file, form, manifest):
+                yield from self._text(splits.align(split, splits.AFTER_ANY_LINE), form, layout)
+        except (pa.ArrowException, ValueError, OSError, KeyError) as error:
+            if isinstance(error, BeamcountError):
+                raise
+            raise BeamcountError(f"{file.name} is not a result: {error}") from None
+
+    def _parquet(self, split: splits.Split) -> Iterator[Table]:
+        with splits.open_file(split.file) as stream:
+            parquet = pq.ParquetFile(stream, page_checksum_verification=True)
+            layout = self._named(split.file, parquet.schema_arrow.names)
+            first, last = (
+                parquet.num_row_groups * at // (split.file.size or 1) for at in split[1:]
+            )
+            columns = [*layout.groups, "key", *self.wanted]
+            for rows in parquet.iter_batches(2**16, range(first, last), columns, False):
+                yield self._checked(rows, layout)
+
+    def _layout(self, file: File, form: str, manifest: Manifest | None) -> _Layout | None:
+        if manifest and (form == "tsv" or manifest.parts):
+            return self._named(file, [*manifest.groups, "key", *manifest.columns], form)
+        head = next(self._blocks(splits.Split(file, 0, file.size or 0), form), b"")
+        if not any(lines := head.split(b"\n", _SNIFFED_LINES)[:_SNIFFED_LINES]):
+            return None
+        if form != "tsv":
+            return self._named(file, formats.module_of(form).names(next(filter(None, lines))), form)
+        several = all(re.search(rb"(\t[\d.e+-]+){2}$", line) for line in lines if line)
+        if several and self.bare_columns is None:
+            raise BeamcountError(
+                f"{file.name} has several numbers in a row: name them with `columns`"
+            )
+        return self._named(file, ["key", *(self.bare_columns or ["count"])], form)
+
+    def _named(self, file: File, names: Sequence[str], form: str = "") -> _Layout:
+        for name in ("key", *self.wanted):
+            if name not in names:
+                raise BeamcountError(f"{file.name} has no {name} column")
+        at = names.index("key")
+        return _Layout(
+            tuple(names[:at]), self.wanted if form == "jsonl" else tuple(names[at + 1 :])
+        )
+
+    def _blocks(self, split: splits.Split, form: str, quoted_ends: bool = False) -> Iterator[bytes]:
+        file = split.file
+        chunks = splits.read(split, self.progress.note_read)
+        if compression.extensions(file.name)[1]:
+            chunks = compression.decompress(chunks, file.name, splits.BLOCK_BYTES)
+        if quoted_ends:
+            return chunks
         # In a part that we or Hadoop wrote, a leading U+FEFF belongs to the first key.
-        reading = Reading(input_format="text", keep_bom=form == "tsv" and is_part(split.file))
-        reader = SplitReader(splits.align(split, splits.AFTER_ANY_LINE), reading, self.progress)
-        with reader.placing_faults(from_head=True):
-            columns = self._columns(reader, form)
-        with reader.placing_faults():
-            parse = functools.partial(self._parse, form=form, columns=columns)
-            yield from parse_lines(reader.lines(), parse)
+        keep_bom = form == "tsv" and is_part(file)
+        return decode_lines(chunks, file.name, split.start, "utf-8", "strict", keep_bom=keep_bom)
 
-    def _columns(self, reader: SplitReader, form: str) -> tuple[str, ...]:
-        lines = reader.head().split(b"\n", _SNIFFED_LINES)[:_SNIFFED_LINES]
-        if form == "jsonl" or not any(lines):
-            return self.wanted
-        if form == "csv":
-            columns = tuple(lines[0].decode().replace('"', "").split(",")[1:])
-        else:
-            columns = self._tsv_columns(reader.split.file, lines)
-        for name in set(self.wanted) - set(columns):
-            raise BadRecord(0, f"the result has no {name} column")
-        return columns
-
-    def _tsv_columns(self, file: File, lines: list[bytes]) -> tuple[str, ...]:
-        if is_part(file) and (marker := Marker.read(os.path.dirname(file.path))):
-            return marker.columns
-        if self.bare_columns is None and all(
-            re.search(rb"(\t[\d.e+-]+){2}$", line) for line in lines if line
-        ):
-            raise BadRecord(0, "the rows have several numbers: name them with `columns`")
-        return self.bare_columns or ("count",)
-
-    def _parse(self, block: bytes, form: str, columns: tuple[str, ...]) -> Table:
+    def _text(self, split: splits.Split, form: str, layout: _Layout) -> Iterator[Table]:
+        file, lines = split.file, 0
+        # A group in CSV may hold line ends, so one reader goes through such a file.
+        if (quoted_ends := form == "csv" and bool(layout.groups)) and split.start:
+            return
+        split = splits.Split(file, 0, file.size or 0) if quoted_ends else split
         try:
-            return self._checked(_PARSERS[form](block, columns))
+            for block in _whole_rows(self._blocks(split, form, quoted_ends), file, quoted_ends):
+                yield self._parse(block, form, layout)
+                lines += count_bytes(block, b"\n")
+        except _BadRow as bad:
+            earlier = self._blocks(splits.Split(file, 0, split.start), form) if split.start else ()
+            line = sum(count_bytes(block, b"\n") for block in earlier) + lines + bad.args[0] + 1
+            what = f"{form} row of {', '.join(layout.names)}"
+            raise BeamcountError(f"{file.name}, line {line}: this is not a {what}") from None
+
+    def _parse(self, block: bytes, form: str, layout: _Layout) -> Table:
+        try:
+            rows = formats.module_of(form).parse(block, layout.names, len(layout.groups) + 1)
+            return self._checked(rows, layout)
         except (pa.ArrowException, ValueError):
-            lines = block.splitlines(keepends=True)
-            if len(lines) == 1:
-                raise BadRecord(
-                    0, f"this is not a {form} row of key, {', '.join(columns)}"
-                ) from None
-        # Halving finds the line at fault.
-        half = len(lines) // 2
-        first = self._parse(b"".join(lines[:half]), form, columns)
+            if len(lines := block.splitlines(keepends=True)) == 1:
+                raise _BadRow(0) from None
+        half = len(lines) // 2  # Halving finds the line at fault.
+        first = self._parse(b"".join(lines[:half]), form, layout)
         try:
-            return pa.concat_batches([first, self._parse(b"".join(lines[half:]), form, columns)])
-        except BadRecord as bad:
-            raise BadRecord(half + bad.line, bad.why) from None
+            return pa.concat_batches([first, self._parse(b"".join(lines[half:]), form, layout)])
+        except _BadRow as bad:
+            raise _BadRow(half + bad.args[0]) from None
 
-    def _checked(self, rows: pa.RecordBatch | pa.Table) -> Table:
-        columns = {
-            name: pa.chunked_array(rows[name]).combine_chunks() for name in rows.column_names
-        }
-        if any(columns[name].null_count for name in ("key", *self.wanted)):
+    def _checked(self, rows: pa.RecordBatch | pa.Table, layout: _Layout) -> Table:
+        names = [*layout.groups, "key", *self.wanted]
+        columns = {name: pa.chunked_array(rows[name]).combine_chunks() for name in names}
+        if any(column.null_count for column in columns.values()):
             raise ValueError("a value is missing")
         numbers = {name: columns[name].cast(pa.int64()).to_numpy() for name in self.wanted}
         if any(np.any(column < 0) for column in numbers.values()):
             raise ValueError("a count is negative")
-        return table_of(columns["key"].cast(pa.large_string()), **numbers)
+        keys = columns["key"].cast(pa.large_string())
+        if layout.groups:
+            prefixes = prefixes_of([columns[name] for name in layout.groups])
+            keys = concatenate(prefixes, Spans.of(keys)).strings()
+        return table_of(keys, **numbers)
 
 
-def _parse_tsv(block: bytes, columns: tuple[str, ...]) -> pa.RecordBatch:
-    """Splits from the right, since a key may hold tabs."""
-    lines = split_block(block, b"").strings()
-    cells = pc.split_pattern(lines, "\t", max_splits=len(columns), reverse=True)
-    names = ("key", *columns)
-    return pa.record_batch({name: pc.list_element(cells, at) for at, name in enumerate(names)})
+def _whole_rows(blocks: Iterable[bytes], file: File, quoted_ends: bool) -> Iterator[bytes]:
+    def take(data: bytes, is_last: bool) -> tuple[bytes, int]:
+        cut = len(data) if is_last else data.rfind(b"\n") + 1
+        quotes = data.count(b'"', 0, cut) if quoted_ends and not is_last else 0
+        while quotes % 2:
+            earlier = data.rfind(b"\n", 0, cut - 1) + 1
+            quotes, cut = quotes - data.count(b'"', earlier, cut), earlier
+        return data[:cut], cut
 
-
-def _parse_csv(block: bytes, columns: tuple[str, ...]) -> pa.Table:
-    names = ["key", *columns]
-    rows = pyarrow.csv.read_csv(
-        pa.BufferReader(b"\n" + block.removeprefix(",".join(names).encode() + b"\n")),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 2),
-        convert_options=pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.large_string())
-        ),
+    limit = Limit(
+        MAX_RECORD_BYTES, lambda size: BeamcountError(too_long(f"a row of {file.name}", size))
     )
-    return rows.set_column(0, "key", formats.unguarded(rows["key"]))
-
-
-def _parse_jsonl(block: bytes, columns: tuple[str, ...]) -> pa.Table:
-    schema = pa.schema({"key": pa.large_string(), **dict.fromkeys(columns, pa.int64())})
-    if not block.strip():
-        return schema.empty_table()
-    if not block.lstrip().startswith(b"{"):
-        raise ValueError("not an object")
-    return pyarrow.json.read_json(
-        pa.BufferReader(block),
-        pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
-        pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore"),
-    )
-
-
-_PARSERS = {"tsv": _parse_tsv, "csv": _parse_csv, "jsonl": _parse_jsonl}
+    return filter(None, take_whole(blocks, take, limit))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Protocol
 
 from ...base.limits import MIB
 from ..compiler.jit import Ids, Ints, OutBytes, OutIds, kernel
@@ -10,13 +10,16 @@ from ..table.arena import MISSING, cell_of, prefetch_ahead, set_cell
 from ..table.interner import Interner
 from ..table.sorting import peak_bytes
 from ..table.tables import Table, sorted_tables, table_of
+from ..table.totals import Totals
 from ..text.spans import Spans
+from ..text.units import Text
 from .extractors import TOKENS, Found
+from .grouping import DocumentReader
 from .piece_tally import PieceTally
 from .recipe import Recipe
 
 # Past these, sending counts on and starting again costs less than new memory and cache misses.
-_MOST_FOR_TOKENS, _MOST_FOR_NGRAMS = 400 * MIB, 640 * MIB
+_MOST_FOR_TOKENS, MOST_TABLE_BYTES = 400 * MIB, 640 * MIB
 _TABLE_BYTES_PER_LIST_BYTE = 8  # At the most, which is for short entries with `docs`.
 
 _DOCS, _FIRST_UNIT, _LAST_UNIT = 1, 2, 3  # The cells after the count, in a DocsTally.
@@ -25,17 +28,30 @@ _DOCS, _FIRST_UNIT, _LAST_UNIT = 1, 2, 3  # The cells after the count, in a Docs
 Stow = Callable[[Table], Callable[[], Table]]
 
 
-def start_tally(recipe: Recipe, docs: bool, memory: int, stow: Stow) -> "KeyTally | PieceTally":
-    """A tally's `add` yields tables only when memory runs short, and `flush` gives the rest.
+class Tally(Protocol):
+    def add(self, source: Text) -> Iterator[Table]:
+        """Gives tables only when memory runs short."""
 
-    Its `total` is what `per-million` divides by.
-    """
-    memory = min(memory, _MOST_FOR_TOKENS if recipe.sizes == TOKENS else _MOST_FOR_NGRAMS)
+    def flush(self) -> Iterator[Table]: ...
+
+    def totals(self) -> Totals:
+        """Call this last."""
+
+
+def start_tally(recipe: Recipe, *, grouped: bool, memory: int, docs: Stow | None = None) -> Tally:
+    """`docs` is for a tally that also counts units, and has to put keys aside to do so."""
+    single = recipe.sizes == TOKENS and not grouped
+    memory = min(memory, _MOST_FOR_TOKENS if single else MOST_TABLE_BYTES)
     if docs:
-        return DocsTally(recipe, memory, stow)
-    if recipe.counts_pieces:
-        return PieceTally(recipe, memory)
-    return KeyTally(recipe, memory)
+        return DocsTally(recipe, memory, grouped, docs)
+    if recipe.counts_pieces and not grouped:
+        return _PieceTally(recipe, memory)
+    return KeyTally(recipe, memory, grouped)
+
+
+class _PieceTally(PieceTally):
+    def totals(self) -> Totals:
+        return Totals.ungrouped(TOKENS, [self.total])
 
 
 class KeyTally:
@@ -44,13 +60,16 @@ class KeyTally:
     _columns: tuple[str, ...] = ("count",)
     _cells = 1
 
-    def __init__(self, recipe: Recipe, memory: int) -> None:
-        self._extractor = recipe.extractor(units="docs" in self._columns, memory=memory // 2)
-        self._memory, self._filters = memory, list(recipe.only)
+    def __init__(self, recipe: Recipe, memory: int, grouped: bool = False) -> None:
+        units = "docs" in self._columns
+        self._reader = DocumentReader(recipe, grouped=grouped, units=units, memory=memory // 2)
+        self._memory, self._filters = memory, [] if grouped else list(recipe.only)
         # A list that fits with ease is the table, which then never grows.
         fits = self._filters and _TABLE_BYTES_PER_LIST_BYTE * self._filters[0].nbytes < memory
         self._list = self._filters.pop(0) if fits else None
-        self.total = 0
+
+    def totals(self) -> Totals:
+        return self._reader.totals()
 
     @cached_property
     def _keys(self) -> Interner:
@@ -58,11 +77,10 @@ class KeyTally:
             return self._list.new_index(self._cells)
         return Interner(self._cells, self._memory)
 
-    def add(self, source: Any) -> Iterator[Table]:
-        for found in self._extractor.find(source):
+    def add(self, source: Text) -> Iterator[Table]:
+        for found in self._reader.find(source):
             self._count(found)
-            self.total += int(found.words.sum())
-            if not self._list and peak_bytes(self._keys) + self._extractor.nbytes > self._memory:
+            if not self._list and peak_bytes(self._keys) + self._reader.nbytes > self._memory:
                 yield from self.flush()
 
     def flush(self) -> Iterator[Table]:
@@ -88,8 +106,8 @@ class DocsTally(KeyTally):
     _columns = ("count", "docs")
     _cells = 4
 
-    def __init__(self, recipe: Recipe, memory: int, stow: Stow) -> None:
-        super().__init__(recipe, memory)
+    def __init__(self, recipe: Recipe, memory: int, grouped: bool, stow: Stow) -> None:
+        super().__init__(recipe, memory, grouped)
         self._stow = stow
         # A flush may fall inside a unit, whose keys must still count it only once.
         self._cut_unit = 0
@@ -108,8 +126,8 @@ class DocsTally(KeyTally):
             for load in self._counted_in_cut_unit:
                 index.count(Spans.of(load()["key"]), add=False)
             keys.cells(_DOCS)[suspects] -= index.cells()[places] > 0
-        if self._cut_unit != self._extractor.unit:
-            self._cut_unit, self._counted_in_cut_unit = self._extractor.unit, []
+        if self._cut_unit != self._reader.open_unit:
+            self._cut_unit, self._counted_in_cut_unit = self._reader.open_unit, []
         if len(in_unit := ids[keys.cells(_LAST_UNIT)[ids] == self._cut_unit]):
             self._counted_in_cut_unit.append(self._stow(table_of(keys.spans(in_unit).strings())))
         return ids

@@ -1,6 +1,6 @@
 """Keeps each distinct string once, with its numbers: the hash table under every count.
 
-Strings lie one after another, as the records of records.py. The index holds each one's hash and id,
+Strings lie one after another, as the records of arena.py. The index holds each one's hash and id,
 in buckets of eight. A bucket is one cache line and is searched in one step, so a count takes two
 trips to memory: one to the bucket, and one to the record, where the string is compared in full.
 """
@@ -95,6 +95,13 @@ class Interner(Arena):
                 index = _empty_index(self._growth * len(self._index))
                 _move(self._index, index, np.zeros(len(index) // _BUCKET, np.uint8))
                 self._index = index
+
+
+def hashes_of(spans: Spans) -> OutIds:
+    """The same on every machine. Only their top bits are even."""
+    hashes = np.empty(spans.size, np.uint32)
+    _hash_all(*spans, hashes)
+    return hashes
 
 
 def _empty_index(size: int) -> OutIds:
@@ -226,6 +233,12 @@ def _look_up(
                 set_cell(records, record, 0, cell_of(records, record, 0) + 1)
             ids[key] = record
     return len(starts), size, end
+
+
+@kernel
+def _hash_all(data: Bytes, starts: Ints, ends: Ints, hashes: OutIds) -> None:
+    for at in range(len(starts)):
+        hashes[at] = _hash(data, starts[at], ends[at])
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Joins columns into rows of text."""
+"""Joins strings side by side, row by row."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,16 +6,29 @@ import pyarrow.compute as pc
 
 from ..compiler.jit import Bytes, Ints, OutBytes, OutInts, helper, kernel
 from ..compiler.machine import append_bytes
-from ..text.spans import Strings, buffers, strings_from, view
+from ..text.spans import Spans, Strings, buffers, strings_from, view
 
 _ZERO = ord("0")
 
 
+def repeated(text: bytes, rows: int) -> Spans:
+    return Spans(view(text), np.zeros(rows, np.int64), np.full(rows, len(text)))
+
+
+def concatenate(left: Spans, *others: Spans) -> Spans:
+    for right in others:
+        if not np.any(left.ends != left.starts):
+            left = right
+            continue
+        text = np.empty(left.lengths.sum() + right.lengths.sum(), np.uint8)
+        offsets = np.empty(left.size + 1, np.int64)
+        _concatenate(*left, *right, text, offsets)
+        left = Spans(text, offsets[:-1], offsets[1:])
+    return left
+
+
 def join_rows(opening: str, left: Strings, between: str, right: pa.Array, closing: str) -> Strings:
     """Writes these five one after another, for each row."""
-    if right.type == pa.float64():  # Slow to write, and rates are as few as the counts.
-        rates = right.dictionary_encode()
-        right = rates.dictionary.cast(left.type).take(rates.indices)
     if right.type != pa.int64():
         parts = opening, left, between, right, closing, ""
         return pc.binary_join_element_wise(*(pc.cast(part, left.type) for part in parts))
@@ -27,6 +40,25 @@ def join_rows(opening: str, left: Strings, between: str, right: pa.Array, closin
     fixed = view(opening.encode()), view(between.encode()), view(closing.encode())
     _join_counts(data, offsets, counts, *fixed, text, ends)
     return strings_from(text[: ends[-1]], ends)
+
+
+@kernel
+def _concatenate(
+    left: Bytes,
+    left_starts: Ints,
+    left_ends: Ints,
+    right: Bytes,
+    right_starts: Ints,
+    right_ends: Ints,
+    text: OutBytes,
+    offsets: OutInts,
+) -> None:
+    size = offsets[0] = 0
+    for row in range(len(left_starts)):
+        first, second = left_ends[row] - left_starts[row], right_ends[row] - right_starts[row]
+        append_bytes(text, size, left, left_starts[row], first)
+        append_bytes(text, size + first, right, right_starts[row], second)
+        size = offsets[row + 1] = size + first + second
 
 
 @helper

@@ -1,6 +1,6 @@
 """Adds up the rows of tables that have the same key."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow.compute as pc
@@ -11,6 +11,7 @@ from ..compiler.machine import append_bytes, wrapping_sum
 from ..text.spans import Spans, buffers, compare, strings_from
 from .arena import cell_of, set_cell
 from .interner import Interner
+from .sorting import peak_bytes
 from .tables import Table, numbers, sorted_tables, table_of
 
 
@@ -22,12 +23,35 @@ def is_sorted(table: Table) -> bool:
 
 def sort_table(table: Table) -> Table:
     """One row for each distinct key, in order."""
-    columns = numbers(table)
-    keys = Interner(len(columns), table.nbytes + 4 * len(table))
-    ids = keys.add(Spans.of(table["key"]))
-    for column, values in enumerate(columns.values()):
-        _require_fit(_add_to_cells(values, ids, column, keys.data))
-    return next(sorted_tables(keys, keys.ids(), list(columns), 2 * keys.end), table)
+    pile = Pile(table.nbytes + 4 * len(table))
+    pile.add(table)
+    return next(pile.flush(2 * pile.nbytes), table)
+
+
+class Pile:
+    """Adds up the rows of tables, which may be in any order."""
+
+    def __init__(self, expected_bytes: int = 0) -> None:
+        self._expected_bytes, self._keys, self._columns = expected_bytes, Interner(), [""]
+
+    @property
+    def nbytes(self) -> int:
+        return peak_bytes(self._keys)
+
+    def add(self, table: Table) -> None:
+        columns = numbers(table)
+        if not len(self._keys):
+            self._keys, self._columns = Interner(len(columns), self._expected_bytes), list(columns)
+        _require_alike(self._columns, list(columns))
+        ids = self._keys.add(Spans.of(table["key"]))
+        for column, values in enumerate(columns.values()):
+            _require_fit(_add_to_cells(values, ids, column, self._keys.data))
+
+    def flush(self, most_bytes: int | None = None) -> Iterator[Table]:
+        """Gives the sums in order, and starts again."""
+        keys, self._keys = self._keys, Interner()
+        keys.drop_index()
+        return sorted_tables(keys, keys.ids(), self._columns, most_bytes)
 
 
 def add_tables(tables: Sequence[Table]) -> Table:
@@ -40,8 +64,7 @@ def add_tables(tables: Sequence[Table]) -> Table:
 
 
 def _add_two(left: Table, right: Table) -> Table:
-    if left.schema.names != right.schema.names:
-        raise BeamcountError("rows with docs and rows without cannot be added up")
+    _require_alike(left.schema.names[1:], right.schema.names[1:])
     text = np.empty(left["key"].nbytes + right["key"].nbytes, np.uint8)
     offsets = np.empty(len(left) + len(right) + 1, np.int64)
     places = np.empty(len(left) + 1, np.uint32), np.empty(len(right) + 1, np.uint32)
@@ -51,6 +74,12 @@ def _add_two(left: Table, right: Table) -> Table:
         for name, values in numbers(table).items():
             _require_fit(_add_to_rows(values, rows_in_sum, sums[name]))
     return table_of(strings_from(text[: offsets[rows]], offsets[: rows + 1]), **sums)
+
+
+def _require_alike(columns: list[str], others: list[str]) -> None:
+    if columns != others:
+        these, those = ", ".join(columns), ", ".join(others)
+        raise BeamcountError(f"rows of {these} and rows of {those} cannot be added up")
 
 
 def _require_fit(signs: int) -> None:

@@ -1,8 +1,7 @@
 """Tables of counts: a `key` column, then columns of 64-bit numbers."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -10,8 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...base.limits import MIB
-from ..compiler.jit import Ints, OutIds
-from ..text.spans import Strings, buffers
+from ..compiler.jit import Bytes, Ints, OutIds, OutInts, kernel
+from ..text.spans import Spans, Strings, buffers, compare
 from .arena import Arena
 from .sorting import sort_ids
 
@@ -22,6 +21,10 @@ TABLE_BYTES = 8 * MIB  # Any runner carries this as one element, and its memory 
 
 def table_of(keys: Strings, **columns: NDArray[np.integer]) -> Table:
     return pa.record_batch({"key": keys, **columns})
+
+
+def with_keys(table: Table, keys: Spans) -> Table:
+    return table.set_column(0, "key", keys.strings())
 
 
 def numbers(table: Table) -> dict[str, Ints]:
@@ -37,19 +40,45 @@ def sorted_tables(
         yield table_of(keys, **dict(zip(columns, cells, strict=True)))
 
 
-def key_at(keys: Strings, row: int) -> bytes:
-    return keys[row].as_buffer().to_pybytes()
+def changes(spans: Spans) -> Ints:
+    """The first row of each run of equal strings."""
+    if not np.any(spans.ends != spans.starts):
+        return np.arange(min(spans.size, 1))
+    rows = np.empty(spans.size + 1, np.int64)
+    return rows[: _changes(*spans, rows)]
 
 
-def stretches(keys: Strings, boundaries: Sequence[bytes]) -> Iterator[tuple[int, int, int]]:
+def cut_at(keys: Strings, boundaries: Strings) -> Iterator[tuple[int, int, int]]:
     """Cuts sorted keys at sorted boundaries: (range number, first row, row past the last)."""
+    key, boundary = _getter(keys), _getter(boundaries)
+    start = 0
+    while start < len(keys):
+        number, stop = bisect_right(range(len(boundaries)), key(start), key=boundary), len(keys)
+        if number < len(boundaries):
+            stop = bisect_left(range(len(keys)), boundary(number), start, key=key)
+        yield number, start, stop
+        start = stop
+
+
+def rows_starting(keys: Strings, start: bytes) -> slice:
+    """Of sorted keys."""
+    key, rows = _getter(keys), range(len(keys))
+    first, stop = (
+        find(rows, start, key=lambda row: key(row)[: len(start)])
+        for find in (bisect_left, bisect_right)
+    )
+    return slice(first, stop)
+
+
+def _getter(keys: Strings) -> Callable[[int], bytes]:
     data, offsets = (buffer.data for buffer in buffers(keys))
+    return lambda row: bytes(data[offsets[row] : offsets[row + 1]])
 
-    def key(row: int) -> bytes:
-        return bytes(data[offsets[row] : offsets[row + 1]])
 
-    first, last = bisect_right(boundaries, key(0)), bisect_right(boundaries, key(len(keys) - 1))
-    cuts = [bisect_left(range(len(keys)), edge, key=key) for edge in boundaries[first:last]]
-    for number, (start, stop) in enumerate(pairwise([0, *cuts, len(keys)]), first):
-        if start < stop:
-            yield number, start, stop
+@kernel
+def _changes(data: Bytes, starts: Ints, ends: Ints, rows: OutInts) -> int:
+    rows[0], found = 0, 1
+    for row in range(1, len(starts)):
+        rows[np.uint64(found)] = row
+        found += compare(data, starts[row - 1], ends[row - 1], data, starts[row], ends[row]) != 0
+    return found
