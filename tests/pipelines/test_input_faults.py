@@ -15,6 +15,7 @@ from beamcount.transforms.io.files import splits
 from beamcount.transforms.io.files.finding import File
 from beamcount.transforms.io.readers.kinds import boundary
 from beamcount.transforms.settings.reading import Reading
+from tests.cases import command as forked
 from tests.pipelines.test_records import as_records
 from tests.support import (
     COMMAND,
@@ -26,6 +27,7 @@ from tests.support import (
     scaled_down,
     write_files,
 )
+from tests.transforms.io.reader import read
 
 TEXT = "".join(f"item {n}\n" for n in range(5000)).encode()
 COMPRESSORS = {
@@ -53,6 +55,12 @@ JSON_ROWS = '{"text": "a"}\n' * 40
         ("words a --hadoop --case fold", {}, ["--hadoop", "--case"]),
         ("words a --locale tr", {}, ["--locale"]),
         ("words a --field text", {}, ["--field", "--input-format"]),
+        ("words a --by lang", {}, ["lang", "plain text"]),
+        ("words a --by file --by file", {}, ["--by", "twice"]),
+        ("words a --where lang", {}, ["--where", "lang=en"]),
+        ("words a --where 'file~('", {}, ["--where", "missing )"]),
+        ("words a --exclude a", {}, ["--exclude", "no files"]),
+        ("words d", {"d/_a": "x"}, ["d/_a", "--include '_*'"]),
         ("words a --shards 2", {}, ["--shards", "-o"]),
         ("words a --direct_num_workers many", {}, ["--direct_num_workers"]),
         ("words a -o a", {}, ["not a folder"]),
@@ -68,7 +76,7 @@ JSON_ROWS = '{"text": "a"}\n' * 40
 )
 def test_refused_before_any_work(command, files, message, tmp_path):
     write_files(tmp_path, {"a": "x"} | files)
-    run = beamcount(command, tmp_path)
+    run = forked(command, tmp_path)
     refusal(run, *message)
     assert run.returncode == 2
 
@@ -82,9 +90,9 @@ def test_refused_before_any_work(command, files, message, tmp_path):
         ("words a.gz", b"", ["cut short"]),
         ("words a.jsonl", JSON_ROWS + '{"text": "cut', ["line 41", "broken JSON"]),
         ("words a.jsonl", '[{"text": "a"}]', ["line 1", "object"]),
-        ("words a.jsonl", JSON_ROWS + '{"id": 1, "m": {"x": 2}}', ["line 41", "id, m.x"]),
-        ("words a.jsonl", '{"text": ["a"]}', ["line 1", "not text"]),
-        ("words a.jsonl", '{"text": "\\ud83d"}', ["line 1", "--errors replace"]),
+        ("words a.jsonl", '{"id": 1, "m": {"x": 2}, "l": [{"y": 3}]}', ["id, m.x, l[].y"]),
+        ("words a.jsonl", '{"text": {"a": "b"}}', ["record 1", "not text", "text.a"]),
+        ("words a.jsonl", '{"text": "\\ud83d"}', ["record 1", "--errors replace"]),
         ("words a.csv --field t", 'n,t\n1,a\n2,"open\n3,b\n', ["line 3", "never closed"]),
         ("words a.csv --field t", "n,t\n1,a\n2,b,c\n", ["line 3", "cells"]),
         ("words a.csv --field t", "n;body\n1;a\n", ["no field t", "n, body"]),
@@ -104,7 +112,7 @@ def test_refused_before_any_work(command, files, message, tmp_path):
 def test_a_broken_file_fails_by_name_and_place(command, content, message, tmp_path):
     name = command.split()[1]
     write_files(tmp_path, {name: content})
-    run = beamcount(f"{command} -o out", tmp_path)
+    run = forked(f"{command} -o out", tmp_path)
     refusal(run, name, *message)
     assert (run.returncode, os.listdir(tmp_path)) == (1, [name])
 
@@ -143,10 +151,10 @@ def test_looking_for_a_header_reports_no_replacement_twice(tmp_path):
 @pytest.mark.parametrize("size", [10, len(TEXT) + 10])
 def test_a_file_that_changes_size_fails(size, tmp_path, monkeypatch):
     write_files(tmp_path, {"log": TEXT})
-    read = splits.read
+    read_split = splits.read
 
     def read_while_it_changes(*arguments):
-        for chunk in read(*arguments):
+        for chunk in read_split(*arguments):
             yield chunk
             os.truncate(tmp_path / "log", size)
 
@@ -243,8 +251,8 @@ def test_a_nested_field_wins_over_a_dotted_key_whatever_is_near(neighbour):
 def test_utf_8_by_any_name_is_split_between_workers(encoding):
     assert boundary(Reading(encoding=encoding), File("a", "a", 1))
     with scaled_down():
-        rows = run_job("words", {"in": "\ufeff" + "é \ufeffb\n\ufeffb\n" * 30}, encoding=encoding)
-    assert rows == [("é", 30), ("\ufeffb", 60)]
+        found = read({"in": "\ufeff" + "é\n\ufeffb\n" * 30}, encoding=encoding)
+    assert found.elements == ["é", "\ufeffb"] * 30
 
 
 def test_json_lines_that_are_all_blank():

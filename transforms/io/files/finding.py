@@ -23,6 +23,7 @@ class File(NamedTuple):
     size: int | None  # None for a pipe.
     version: str | None = None  # Of a remote object, so that all workers read the same one.
     compression: str = ""  # Such as ".gz", if its store says so.
+    is_named: bool = False  # Or else it was found in a folder or by a glob.
     format: str = ""  # Once that is settled.
 
 
@@ -89,7 +90,7 @@ class Finder:
         start, rest = Glob.parse(pattern, literal=literal)
         path = os.path.join(self.base, start)
         if literal and not os.path.isdir(path if pattern else ""):
-            yield _local_file(pattern, path if pattern else "")
+            yield _named(*_local_file(pattern, path if pattern else ""))
         elif os.path.isdir(path):
             yield from self._walk(start, path, "", rest, None)
 
@@ -98,7 +99,7 @@ class Finder:
         # Some tools mark a folder with an empty file of its name.
         found = [] if entry and entry.size else list(self._below(pattern, literal=True))
         if entry and not found:
-            found = [_remote_file(pattern, entry)]
+            found = [_named(*_remote_file(pattern, entry))]
         if not found and glob.has_magic(pattern):
             found = list(self._below(pattern, literal=False))
         return iter(found)
@@ -151,6 +152,10 @@ class Finder:
             _LocalEntry(each.name, os.path.isdir(each) if each.is_symlink() else each.is_dir())
             for each in os.scandir(path)
         )
+
+
+def _named(identity: object, file: File) -> tuple[object, File]:
+    return identity, file._replace(is_named=True)
 
 
 def _remote_file(url: str, entry: storage.Entry) -> tuple[object, File]:

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,16 +21,24 @@ from .source import Member, MemberReader, Source, SplitReader
 MAX_NESTING = 8
 
 
-def contents(source: Source, depth: int = 0) -> Iterator[Source]:
+def contents(source: Source) -> Iterable[Source]:
     """The source itself, or if it is an archive the files in it, each with its format."""
     if kinds.gives(source.split.file) != "members":
-        yield source
-        return
+        return [source]
+    return _unpacked(source, source.reading.include, 0)
+
+
+def _unpacked(source: Source, include: tuple[str, ...], depth: int) -> Iterator[Source]:
+    name = source.name
     if depth == MAX_NESTING:
-        raise BeamcountError(f"{source.name} is inside more archives than the limit of {depth}")
+        raise BeamcountError(f"{name} is inside more archives than the limit of {depth}")
+    if not source.split.file.is_named:  # A glob that let the archive in is not for its members.
+        tails = [name.split("/", cuts)[-1] for cuts in range(name.count("/") + 1)]
+        include = tuple(g for g in include if not any(globs.matches(g, name, t) for t in tails))
     with _on_disk(source) as archive:
-        for member in _Archive(archive).files():
-            yield from contents(member, depth + 1)
+        for member in _Archive(archive, globs.Filter(include, source.reading.exclude)).files():
+            is_archive = kinds.gives(member.split.file) == "members"
+            yield from _unpacked(member, include, depth + 1) if is_archive else [member]
 
 
 @contextlib.contextmanager
@@ -55,6 +63,7 @@ class _Survey(NamedTuple):
 @dataclass
 class _Archive:
     source: Source
+    filter: globs.Filter
 
     def files(self) -> Iterator[Source]:
         source, reading, remarks = self.source, self.source.reading, self.source.remarks
@@ -96,20 +105,13 @@ class _Archive:
                 files.append(self._opened(inside, member).split.file)
         return _Survey(tuple(results), files)
 
-    @functools.cached_property
-    def _filter(self) -> globs.Filter:
-        """A glob that let the archive itself in is not for its members."""
-        reading, name = self.source.reading, self.source.name
-        include = (glob for glob in reading.include if not globs.matches(glob, name, name))
-        return globs.Filter(tuple(include), reading.exclude)
-
     def _members(self, source: Source) -> Iterator[tuple[str, Member]]:
         for member in reader_of(source.split.file.format).read(source):
             if parts := globs.parts_of(member.name):
                 yield "/".join(parts), member
 
     def _is_wanted(self, inside: str, remarks: Remarks) -> bool:
-        rules, parts, hidden = self._filter, inside.split("/"), ""
+        rules, parts, hidden = self.filter, inside.split("/"), ""
         for depth, part in enumerate(parts, 1):
             path = "/".join(parts[:depth])
             if rules.excludes(f"{self.source.name}/{path}", path):
@@ -118,7 +120,7 @@ class _Archive:
                 return False
             hidden = hidden or (path if rules.hides(part) else "")
         included = rules.includes(f"{self.source.name}/{inside}", inside)
-        if hidden and included:
+        if hidden and (included or hidden != inside):
             remarks["hidden", f"{self.source.name}/{hidden}"] = 1
         return included and not hidden
 

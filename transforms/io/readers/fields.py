@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...kernels.compiler.jit import Ints
 from ...kernels.text import json_values
-from ...kernels.text.spans import Spans, Strings
+from ...kernels.text.spans import Spans, Strings, view
 
 Mask = NDArray[np.bool_]
 
@@ -46,18 +46,20 @@ def top_level_names(fields: Iterable[str]) -> list[str]:
     return [name for name in dict.fromkeys(name for some in names for name in some) if name]
 
 
-def follow(batch: pa.RecordBatch, field: str) -> Values | None:
-    """What the path leads to, which may be lists. None if no record has it."""
-    rows = batch.num_rows
+def follow(batch: pa.RecordBatch, field: str) -> tuple[Values, bool]:
+    """What the path leads to, which may be lists, and whether these records know it at all."""
+    rows, known = batch.num_rows, True
     values = Values(batch.to_struct_array(), np.arange(rows), np.zeros(rows, bool))
     first, *later = [field] if field in batch.schema.names else field.split("[]")
     for step, name in enumerate([first, *(name.removeprefix(".") for name in later)]):
         values = _items(values) if step else values
-        if name:
-            if (array := _dotted_member(values.array, name)) is None:
-                return None
-            values = values._replace(array=array)
-    return values
+        if not name:
+            continue
+        if (array := _dotted_member(values.array, name)) is None:
+            nowhere = np.zeros_like(values.records)
+            array, known = _as_json(Spans(view(b""), nowhere, nowhere)), False
+        values = values._replace(array=array)
+    return values, known
 
 
 def flattened(values: Values) -> Values:

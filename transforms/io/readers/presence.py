@@ -50,7 +50,7 @@ class Search:
 
     def see(self, batch: pa.RecordBatch, name: str) -> None:
         self.records = self.records or name
-        self.seen.update(path for path in self.missing if fields.follow(batch, path) is not None)
+        self.seen.update(path for path in self.missing if fields.follow(batch, path)[1])
 
     def through(self, sources: Iterable[Source], most: int | None = None) -> bool:
         """Whether that settled it, or else stopped after the `most` batches and files."""

@@ -126,14 +126,13 @@ class _Selection:
         return strings, values.records
 
     def _values(self, field: str) -> Values:
-        rows = len(self._batch)
-        has, values = np.zeros(rows, bool), fields.follow(self._batch, field)
-        if values is None:
-            values = Values(pa.nulls(rows), np.arange(rows), has)
-        else:
-            has[values.records[values.present]] = True
-        if field not in self._tallied and not has.all():
-            self._source.remarks["lacking", field] += rows - int(has.sum())
+        values, _ = fields.follow(self._batch, field)
+        if field not in self._tallied:
+            lacking = np.zeros(len(self._batch), bool)
+            lacking[values.records] = True  # An empty list lacks nothing.
+            lacking[values.records[values.present]] = False
+            if lacking.any():
+                self._source.remarks["lacking", field] += int(lacking.sum())
         self._tallied.add(field)
         return fields.flattened(values)
 
