@@ -1,17 +1,18 @@
 """Chooses a runner from Beam's options, and runs a pipeline on it."""
 
+import contextlib
 import functools
 import importlib
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 from apache_beam.runners.runner import create_runner
 
-from ...transforms import UsageError
+from ...transforms import BeamcountError, UsageError
 from ...transforms.base.progress import SAID, Notices
 from ...transforms.io.files.decoding import REPLACED
 from ...transforms.io.files.finding import File
@@ -99,11 +100,23 @@ def report_of(result: Any) -> Report:
     return Report(replaced, notices=tuple(sorted(said)))
 
 
+@contextlib.contextmanager
+def beams_internals() -> Iterator[None]:
+    """Submitting uses parts of Beam that may change in any release. Names the one that has."""
+    try:
+        yield
+    except (AttributeError, ImportError, TypeError) as error:
+        raise BeamcountError(
+            f"beamcount cannot submit a job with Apache Beam {beam.__version__}: {error}"
+        ) from error
+
+
 def _cluster(name: str) -> Any:
     """Imported only now, so that a local run does not pay for it."""
-    try:
-        return getattr(importlib.import_module(f".{name.lower()}", __package__), name)
-    except ImportError as error:
-        if name != "Dataflow":
-            raise
-        raise storage.missing_extra(name, "gcp") from error
+    with beams_internals():
+        try:
+            return getattr(importlib.import_module(f".{name.lower()}", __package__), name)
+        except ImportError as error:
+            if name != "Dataflow" or (error.name or "").startswith("apache_beam"):
+                raise
+            raise storage.missing_extra(name, "gcp") from error

@@ -21,7 +21,7 @@ from ...transforms.io.files.inputs import Inputs
 from ...transforms.io.scratch import Scratch
 from ...transforms.io.stores import storage
 from . import failures, wheel
-from .choosing import Report, Runner, report_of
+from .choosing import Report, Runner, beams_internals, report_of
 
 # A cancel takes one request. It takes longer only if the job is on its way to the cluster.
 _CANCEL_SECONDS = 20
@@ -73,7 +73,8 @@ class Cluster(Runner, abc.ABC):
     def run(self, output: str) -> Report:
         cleanup = Scratch.of(self.pipeline).cleanup
         cleanup.callback(self._stop)
-        self._submit(output)
+        with beams_internals():
+            self._submit(output)
         if self.detached:
             job_id = self._hand_over()
             self._helpers.close()

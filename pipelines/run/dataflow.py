@@ -11,6 +11,7 @@ from apache_beam.runners.dataflow.dataflow_metrics import DataflowMetrics
 from apache_beam.runners.dataflow.dataflow_runner import DataflowPipelineResult
 from apache_beam.runners.dataflow.internal import apiclient
 from apache_beam.runners.runner import PipelineState
+from google.api_core import retry
 
 from ...transforms import BeamcountError, UsageError
 from ...transforms.io.stores import gcs
@@ -20,6 +21,10 @@ from .graph import declare_edges
 
 _MAX_POLL_SECONDS = 5.0
 _MESSAGE_SECONDS = 30  # The cause of a failure may come some time after the state.
+# Beam repeats a request after a server's error, but not after "too many requests" or a timeout.
+_patiently = retry.Retry(
+    lambda error: getattr(error, "code", None) in (408, 429), initial=1, maximum=60, timeout=None
+)
 
 
 class Dataflow(Cluster):
@@ -53,6 +58,7 @@ class Dataflow(Cluster):
             client.submit_job_description = lambda _: self._launch(send)
             self._result = DataflowPipelineResult(client.create_job(job), self._runner, job.options)
         self._result.metric_results = DataflowMetrics(client, self._result, job)
+        client.get_job_metrics = _patiently(client.get_job_metrics)
 
     def _hand_over(self) -> str | None:
         return self._job.id if self._job else None  # A template is not a job yet.
@@ -60,7 +66,7 @@ class Dataflow(Cluster):
     def _wait(self) -> Any:
         pause = 0.1
         with _naming(f"follow job {self._job.id} on Dataflow"):
-            while not PipelineState.is_terminal(state := self._result.state):
+            while not PipelineState.is_terminal(state := self._state()):
                 time.sleep(pause := min(2 * pause, _MAX_POLL_SECONDS))
             if state == PipelineState.DONE:
                 return self._result
@@ -68,12 +74,15 @@ class Dataflow(Cluster):
             failed = state == PipelineState.FAILED
             raise self._failure(self._errors() if failed else "", cancelled=not failed)
 
+    def _state(self) -> str:
+        return _patiently(lambda: self._result.state)()
+
     def _cancel(self) -> None:
-        self._client.modify_job_state(self._job.id, "JOB_STATE_CANCELLED")
+        _patiently(self._client.modify_job_state)(self._job.id, "JOB_STATE_CANCELLED")
 
     def _errors(self) -> str:
         for _ in range(_MESSAGE_SECONDS):
-            messages, _ = self._client.list_messages(
+            messages, _ = _patiently(self._client.list_messages)(
                 self._job.id, minimum_importance="JOB_MESSAGE_ERROR"
             )
             if messages:

@@ -2,6 +2,7 @@
 
 import socket
 import urllib.parse
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import grpc
@@ -10,6 +11,7 @@ from apache_beam.options.pipeline_options import (
     SetupOptions,
     StandardOptions,
 )
+from apache_beam.portability.api import beam_fn_api_pb2_grpc
 from apache_beam.runners import runner as beam_runner
 from apache_beam.runners.portability import job_server, portable_runner
 from apache_beam.runners.worker import sdk_worker_main, worker_pool_main
@@ -91,11 +93,15 @@ class Portable(Cluster):
 
     def _start_workers(self, options: Any) -> str:
         """LOOPBACK workers. Beam's own bind "localhost", where a job now and then misses them."""
-        address, server = worker_pool_main.BeamFnExternalWorkerPoolServicer.start(
-            state_cache_size=sdk_worker_main._get_state_cache_size_bytes(options), host="127.0.0.1"
+        pool = worker_pool_main.BeamFnExternalWorkerPoolServicer(
+            state_cache_size=sdk_worker_main._get_state_cache_size_bytes(options)
         )
+        server = grpc.server(ThreadPoolExecutor(), options=[("grpc.so_reuseport", 0)])
+        beam_fn_api_pb2_grpc.add_BeamFnExternalWorkerPoolServicer_to_server(pool, server)
+        port = server.add_insecure_port("127.0.0.1:0")
+        server.start()
         self._helpers.callback(server.stop, 1)
-        return address
+        return f"127.0.0.1:{port}"
 
 
 def parse_address(address: str) -> urllib.parse.SplitResult:

@@ -7,7 +7,7 @@ class Service:
     def __init__(self):
         self.state, self.errors, self.refusal = "JOB_STATE_DONE", [], None
         self.submissions, self.cancelled, self.polls = [], False, 0
-        self.on_submission = lambda: None
+        self.on_submission, self.busy = lambda: None, []
 
     @property
     def job(self):
@@ -22,6 +22,8 @@ class Service:
             self.submissions.append((path, body))
             self.on_submission()
             return 200, {"id": "job-1", "currentState": "JOB_STATE_PENDING"}
+        if self.busy and (status := self.busy.pop(0)):
+            return status, {"error": {"code": status, "message": "Try again"}}
         if path.endswith("/messages"):
             messages = [
                 {"messageText": text, "messageImportance": "JOB_MESSAGE_ERROR"}

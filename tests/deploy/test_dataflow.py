@@ -10,6 +10,7 @@ import threading
 import zipfile
 from pathlib import Path
 
+import apache_beam as beam
 import pytest
 from apache_beam.portability.api import beam_runner_api_pb2
 
@@ -87,7 +88,7 @@ def test_the_request_the_graph_and_the_staged_files(cloud):
     graph = beam_runner_api_pb2.Pipeline.FromString(staged["pipeline.pb"])
     assert_edges_are_declared(graph)
     (workers,) = graph.components.environments.values()
-    assert b"_sdk:2.79" in workers.payload and len(workers.dependencies) == 2
+    assert f"_sdk:{beam.__version__}".encode() in workers.payload and len(workers.dependencies) == 2
     assert not cloud.cancelled
 
 
@@ -175,6 +176,21 @@ def test_a_job_that_does_not_finish_is_one_line(cloud, state, errors, line):
     cloud.state, cloud.errors = f"JOB_STATE_{state}", errors
     run = cloud.run("words @/in.txt -o @/out")
     assert (run.returncode, run.stdout, run.stderr.decode()) == (1, b"", f"beamcount: {line}\n")
+
+
+def test_a_busy_service_does_not_end_a_healthy_job(cloud):
+    cloud.busy = [429, 503, 429, None, 429]
+    assert cloud.run("words @/in.txt -o @/out", output_of) == ""
+    assert not cloud.busy and not cloud.cancelled
+
+
+def test_a_change_in_beams_internals_is_named(cloud):
+    program = "from apache_beam.runners.dataflow.internal import apiclient as changed\n"
+    program += "del changed.DataflowApplicationClient.submit_job_description\n"
+    program += "from beamcount.pipelines.cli.main import main; main()"
+    command = [sys.executable, "-c", program, *shlex.split(cloud.command("words @/in.txt -o @/o"))]
+    run = subprocess.run(command, env=os.environ | cloud.bucket.env, capture_output=True)
+    refusal(run, f"Apache Beam {beam.__version__}", "submit_job_description")
 
 
 def test_a_refused_submission_is_one_line(cloud):

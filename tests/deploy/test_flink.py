@@ -11,8 +11,12 @@ import urllib.request
 import uuid
 from pathlib import Path
 
+import apache_beam as beam
 import pytest
+from apache_beam.transforms import window
 
+from beamcount.pipelines.run.choosing import choose
+from beamcount.transforms import CountTokens, Tokenize
 from tests.deploy import servers
 from tests.deploy.helpers import PLAIN_ENV, files_in, json_lines, local_result, prose
 from tests.support import ROOT, beamcount, output_of, refusal, wait_until, write_files
@@ -145,6 +149,35 @@ def test_merge_gives_the_local_bytes(job, folder):
     output_of("words in/a.txt -o a --shards 2", folder)
     output_of("words in/b.txt -o b --format parquet", folder)
     assert output_of(f"merge a b {job.flags}", folder) == output_of("words in", folder)
+
+
+def test_a_windowed_job_gives_what_plain_beam_gives(job):
+    lines = list(enumerate(prose(60).splitlines()))
+
+    def build(pipeline):
+        windowed = (
+            pipeline
+            | beam.Create(lines)
+            | beam.MapTuple(lambda second, line: window.TimestampedValue(line, second))
+            | beam.WindowInto(window.SlidingWindows(20, 10))
+        )
+        ours = windowed | Tokenize() | CountTokens()
+        ones = windowed | beam.FlatMap(str.split) | beam.Map(lambda word: (word, 1))
+
+        def placed(row, name, at=beam.DoFn.TimestampParam, within=beam.DoFn.WindowParam):
+            Path(found, f"{name}-{uuid.uuid4().hex}").write_text(repr((row, at, within)), "utf-8")
+
+        ours | "Ours" >> beam.Map(placed, "ours")
+        ones | beam.CombinePerKey(sum) | "Plain" >> beam.Map(placed, "plain")
+
+    with servers.new_folder() as found:
+        choose(shlex.split(job.flags)).run_job(build, str(found))
+        ours, plain = (
+            sorted(path.read_bytes() for path in found.glob(f"{name}-*"))
+            for name in ("ours", "plain")
+        )
+    assert ours == plain and len(plain) > 500
+    assert job.reaches("FINISHED")
 
 
 def test_the_portable_runner_takes_a_job_server(job, folder):

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 from beamcount.pipelines import JOBS
 from tests.support import ROOT
@@ -18,9 +19,10 @@ DEPLOY = ROOT / "deploy"
 
 
 @pytest.mark.parametrize("name", ["flink/Dockerfile", "flink/compose.yaml", "dataflow/Dockerfile"])
-def test_images_have_the_beam_that_we_test(name):
+def test_images_have_a_beam_that_we_support(name):
     (version,) = re.findall(r"BEAM_VERSION(?:=|:-)([\d.]+)", (DEPLOY / name).read_text())
-    assert version.split(".")[:2] == importlib.metadata.version("apache-beam").split(".")[:2]
+    needs = map(Requirement, importlib.metadata.requires("beamcount"))
+    assert version in next(need for need in needs if need.name == "apache-beam").specifier
 
 
 def test_compose_has_the_flink_that_we_test_and_workers_beside_each_task_manager():
