@@ -57,5 +57,5 @@ def test_a_read_only_install_runs_with_no_checkout(source, checkout, tmp_path):
     )
     env = {"HOME": str(home), "PATH": "/usr/bin:/bin"}
     assert run(*command, input="a, b", cwd=tmp_path, env=env) == "a b\t1\n"
-    assert bool(list(home.rglob("*.nbi"))) == (source == "wheel")
+    assert bool(list(home.rglob("*.nbc"))) == (source == "wheel")
     run("chmod", "-R", "u+w", tmp_path)
