@@ -3,7 +3,9 @@
 import shutil
 
 import pytest
+from apache_beam.io.filesystems import FileSystems
 
+from beamcount.transforms.io.stores import storage
 from tests.deploy import remote, servers
 from tests.deploy.helpers import install_alone, uv
 from tests.support import ROOT
@@ -40,6 +42,16 @@ def gcs(gcs_server):
 @pytest.fixture
 def hdfs(hdfs_server):
     return remote.HdfsFolder(hdfs_server)
+
+
+@pytest.fixture(params=["s3", "gcs", "hdfs"])
+def store(request, monkeypatch):
+    folder = request.getfixturevalue(request.param)
+    for name, value in folder.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(FileSystems, "_pipeline_options", None)
+    storage._connect.cache_clear()
+    return folder
 
 
 @pytest.fixture

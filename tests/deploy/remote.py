@@ -28,6 +28,9 @@ class S3Folder(Folder):
         session = boto3.Session("test", "test", region_name="us-east-1")
         self._bucket = session.resource("s3", endpoint_url=server.endpoint).Bucket(BUCKET)
 
+    def write_public(self, name, content):
+        self._bucket.put_object(Key=self.prefix + name, Body=content, ACL="public-read")
+
     def _put(self, key, content):
         self._bucket.put_object(Key=key, Body=content)
 
@@ -44,6 +47,12 @@ class GcsFolder(Folder):
         super().__init__(server)
         address = {"api_endpoint": server.endpoint}
         self._bucket = Client("test", AnonymousCredentials(), client_options=address).bucket(BUCKET)
+
+    def write_encoded(self, name, content, encoding):
+        blob = self._bucket.blob(self.prefix + name)
+        blob.content_encoding = encoding
+        with blob.open("wb") as file:
+            file.write(content)
 
     def _put(self, key, content):
         with self._bucket.blob(key).open("wb") as file:

@@ -13,6 +13,7 @@ import contextlib
 import dataclasses
 import getpass
 import hashlib
+import http.client
 import http.server
 import json
 import os
@@ -126,6 +127,64 @@ def json_server(answer: Callable[[str, str, bytes], tuple[int, Any]]) -> Iterato
         threading.Thread(target=server.serve_forever, args=[0.05]).start()
         try:
             yield server.server_port
+        finally:
+            server.shutdown()
+
+
+class Proxy(http.server.ThreadingHTTPServer):
+    """Stands before a server on loopback, and lets `meddle` answer in its place."""
+
+    def __init__(self, endpoint: str) -> None:
+        super().__init__(("127.0.0.1", 0), _Forwarding)
+        self.behind, self.address = (
+            endpoint.removeprefix("http://"),
+            f"127.0.0.1:{self.server_port}",
+        )
+        self.requests: list[tuple[str, str]] = []
+        # Takes a method, a path and a function that forwards. Gives a status and a body, or None.
+        self.meddle: Callable[..., tuple[int, bytes] | None] = lambda *_: None
+
+
+class _Forwarding(http.server.BaseHTTPRequestHandler):
+    def respond(self) -> None:
+        proxy, body = self.server, self.rfile.read(int(self.headers.get("Content-Length", 0)))
+
+        def forward() -> tuple[int, list[tuple[str, str]], bytes]:
+            with contextlib.closing(http.client.HTTPConnection(proxy.behind)) as connection:
+                connection.request(self.command, self.path, body, dict(self.headers))
+                answer = connection.getresponse()
+                return answer.status, answer.getheaders(), answer.read()
+
+        proxy.requests.append((self.command, self.path))
+        if own := proxy.meddle(self.command, self.path, forward):
+            status, headers, content = own[0], [], own[1]
+        else:
+            status, headers, content = forward()
+        self.send_response_only(status)
+        for name, value in headers:
+            if name.lower() not in ("transfer-encoding", "connection"):
+                self.send_header(name, value.replace(proxy.behind, proxy.address))
+        self.send_header("Connection", "close")
+        self.end_headers()
+        self.wfile.write(content * (self.command != "HEAD"))
+
+    def handle_expect_100(self) -> bool:
+        del self.headers["Expect"]
+        return super().handle_expect_100()
+
+    protocol_version = "HTTP/1.1"
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = respond
+
+    def log_message(self, *_: Any) -> None:
+        pass
+
+
+@contextlib.contextmanager
+def proxy(endpoint: str) -> Iterator[Proxy]:
+    with Proxy(endpoint) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        try:
+            yield server
         finally:
             server.shutdown()
 

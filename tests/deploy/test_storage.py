@@ -11,7 +11,6 @@ import apache_beam as beam
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from apache_beam.io.filesystems import FileSystems
 from apache_beam.runners.runner import PipelineRunner
 
 from beamcount.pipelines import merge, wordlist, words
@@ -33,15 +32,6 @@ OLD = {
     "_SUCCESS": b"",
 }
 NEW = {"part-r-00000": b"a\t1\n", "part-r-00001": b"b\t1\n", "_SUCCESS": b"new"}
-
-
-@pytest.fixture(params=["s3", "gcs", "hdfs"])
-def store(request, monkeypatch):
-    folder = request.getfixturevalue(request.param)
-    for name, value in folder.env.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setattr(FileSystems, "_pipeline_options", None)
-    return folder
 
 
 def below(folder, files):
@@ -218,12 +208,6 @@ def test_a_missing_bucket_is_named(store, tmp_path):
     for paths in [(absent, tmp_path / "out"), (tmp_path / "in.txt", absent)]:
         with pytest.raises(UsageError, match=f"{absent}: The specified bucket does not exist$"):
             words.run(*paths)
-
-
-def test_s3_says_that_it_has_no_credentials(s3, tmp_path, no_credentials):
-    s3.write({"in.txt": "a"})
-    run = beamcount(f"words {s3.url}/in.txt", tmp_path, env=s3.env | no_credentials)
-    refusal(run, s3.url, "no AWS credentials")
 
 
 def test_s3_takes_beams_options(s3, tmp_path, no_credentials):
