@@ -5,7 +5,7 @@ import hashlib
 import itertools
 import json
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -15,15 +15,16 @@ import pyarrow as pa
 from tokenizers import Tokenizer
 
 from ...base.errors import BeamcountError, UsageError
-from ...base.limits import MAX_TOKEN_BYTES
-from ..compiler.jit import Ints
+from ...base.limits import MAX_TOKEN_BYTES, MIB
+from ..compiler.jit import Ints, OutInts, kernel
 from ..text.blocks import take_whole
 from ..text.spans import Spans
-from ..text.units import Text
+from ..text.units import WRITTEN_END, Text
 from .splitter import Splitter
 from .words import SpacedWords
 
-_UNIT_END = b"\xff"  # In `Text.written`.
+# The library's threads spin at the end of each call, so calls should be few.
+BATCH_BYTES = 8 * MIB
 
 # Parts of a tokenizer for which a word's tokens do not depend on what is before its leading space.
 _LOCAL_NORMALIZERS = {
@@ -81,10 +82,11 @@ class ModelTokens(Splitter):
 
     def gather(self, text: Text) -> Iterator[tuple[Spans, Ints | None]]:
         model = self._model()
+        times = np.zeros(model.spellings.size, np.int64)
         for ids in model.encode(text, unit_ends=False):
-            times = np.bincount(ids)
-            used = np.flatnonzero(times)
-            yield model.spellings.select(used), times[used]
+            _count(ids, times)
+        used = np.flatnonzero(times)
+        yield model.spellings.select(used), times[used]
 
     def _model(self) -> "_Model":
         with _loading:
@@ -113,17 +115,17 @@ class _Model:
         """The ids in each block. With `unit_ends`, the last of the spellings ends each unit."""
         limit = text.limit("text that this `tokenizer` must see whole", MAX_TOKEN_BYTES)
         end = np.full(int(unit_ends), self.spellings.size - 1)
-        for units in take_whole(_written(text), self._units, limit):
+        for units in take_whole(_batches(text.written()), self._units, limit):
             try:
                 encoded = self._compiled.encode_batch(units, add_special_tokens=False)
             except Exception as error:
                 raise BeamcountError(f"`tokenizer` failed{text.whereabouts}: {error}") from error
-            ids = (np.from_dlpack(unit.ids_dlpack) for unit in encoded)  # type: ignore[arg-type]
+            ids = (np.from_dlpack(unit.ids_dlpack) for unit in encoded)
             yield np.concatenate([*itertools.chain(*zip(ids, itertools.repeat(end)))][:-1])
 
     def _units(self, block: bytes, _is_last: bool) -> tuple[list[str], int]:
         """The whole units, then as much of the next as has the same tokens without the rest."""
-        *units, rest = block.split(_UNIT_END)
+        *units, rest = block.split(WRITTEN_END)
         cut = _last_space_in_a_sentence(rest) if self._cuts_at_spaces else 0
         return [*map(bytes.decode, units), rest[:cut].decode()], len(block) - len(rest) + cut
 
@@ -134,10 +136,21 @@ def _compiled(splitter: ModelTokens) -> _Model:
         return _Model(stream.read().decode())
 
 
-def _written(text: Text) -> Iterator[bytes]:
-    if written := getattr(text, "written", None):
-        return written()  # type: ignore[no-any-return]
-    return (block.translate(bytes.maketrans(b"\n\r", b"\xff\n")) for block in text.blocks())
+@kernel
+def _count(ids: Ints, times: OutInts) -> None:
+    for number in ids:
+        times[np.uint64(number)] += 1
+
+
+def _batches(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    batch: list[bytes] = []
+    size = 0
+    for block in blocks:
+        batch.append(block)
+        if (size := size + len(block)) >= BATCH_BYTES:
+            yield b"".join(batch)
+            batch, size = [], 0
+    yield b"".join(batch)
 
 
 def _spellings(vocabulary: dict[str, int]) -> Spans:
