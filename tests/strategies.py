@@ -40,7 +40,7 @@ running = st.fixed_dictionaries(
     }
 )
 cases = st.sampled_from(["keep", "lower", "fold"])
-scopes = st.sampled_from(["line", "paragraph", "document"])
+scopes = st.sampled_from(["line", "sentence", "paragraph", "document"])
 forms = st.fixed_dictionaries(
     {}, optional={"normalize": st.just("nfkc"), "strip_accents": st.just(True)}
 )

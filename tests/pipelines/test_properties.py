@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests import reference
-from tests.strategies import cases, files, running, scales, scopes, tokenizing
+from tests.strategies import cases, files, forms, running, scales, scopes, tokenizing
 from tests.support import run_job, scaled_down
 
 BOTH = {"columns": "count,docs"}
@@ -18,7 +18,11 @@ def named(contents):
 
 
 def tokens_by_unit(contents, scope, options):
-    units = (unit for content in contents for unit in reference.units(content, scope))
+    units = (
+        unit
+        for content in contents
+        for unit in reference.units(content, scope, options.get("locale"))
+    )
     return [[word for line in unit for word in reference.words(line, **options)] for unit in units]
 
 
@@ -37,12 +41,13 @@ def test_ngrams_with_docs(contents, n, scope, options, scale, run):
     assert rows == reference.rows(reference.ngrams(tokens, *n) for tokens in units)
 
 
-@given(files, st.sampled_from([",", ";", "::", "\t", "学"]), cases, scales, running)
-def test_keywords(contents, delimiter, case, scale, run):
+@given(files, st.sampled_from([",", ";", "::", "\t", "学"]), cases, forms, scales, running)
+def test_keywords(contents, delimiter, case, form, scale, run):
+    options = {"delimiter": delimiter, "case": case, **form}
     assume(delimiter != "学" or not any('"' in content for content in contents))
     with scaled_down(**scale):
-        rows = run_job("keywords", named(contents), delimiter=delimiter, case=case, **BOTH, **run)
-    by_row = (row for content in contents for row in reference.keywords(content, delimiter, case))
+        rows = run_job("keywords", named(contents), **options, **BOTH, **run)
+    by_row = (row for content in contents for row in reference.keywords(content, **options))
     assert rows == reference.rows(by_row)
 
 
@@ -57,23 +62,27 @@ def test_hadoop_keywords_and_bigrams(contents, scale, run):
     assert bigrams == reference.rows(reference.ngrams(line, 2, 2) for line in tokens)
 
 
-@given(files, st.sampled_from(["chars", "graphemes"]), cases, scales, running)
-def test_chars(contents, unit, case, scale, run):
+@given(files, st.sampled_from(["chars", "graphemes"]), cases, forms, scales, running)
+def test_chars(contents, unit, case, form, scale, run):
+    options = {"unit": unit, "each": True, "case": case, **form}
     lines = [line for content in contents for line in reference.lines(content)]
-    found = [[reference.recased(c, case) for c in reference.characters(x, unit)] for x in lines]
+    found = [
+        [reference.recased(c, case) for c in reference.characters(x, unit, **form)] for x in lines
+    ]
     with scaled_down(**scale):
-        each = run_job("chars", named(contents), unit=unit, each=True, case=case, **BOTH, **run)
-        counts = run_job("chars", named(contents), unit=unit, each=True, case=case, **run)
+        each = run_job("chars", named(contents), **options, **BOTH, **run)
+        counts = run_job("chars", named(contents), **options, **run)
         [(_, total)] = run_job("chars", named(contents), unit=unit)
         [(_, size)] = run_job("chars", named(contents), unit="bytes")
     assert each == reference.rows(found)
     assert counts == [row[:2] for row in each]
-    assert (total, size) == (sum(map(len, found)), len("".join(lines).encode()))
+    assert total == sum(len(reference.characters(line, unit)) for line in lines)
+    assert size == len("".join(lines).encode())
 
 
 @given(st.lists(st.binary(max_size=5) | st.sampled_from([b" ", b"\n", "学".encode()])), scales)
 def test_invalid_bytes_are_replaced_as_python_does(pieces, scale):
     data = b"x " + b"".join(pieces)
     with scaled_down(**scale):
-        rows = run_job("words", {"in": data}, errors="replace", **BOTH)
+        rows = run_job("words", {"in": data}, errors="replace", input_format="text", **BOTH)
     assert rows == reference.rows(tokens_by_unit([data.decode(errors="replace")], "line", {}))

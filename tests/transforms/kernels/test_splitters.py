@@ -60,14 +60,14 @@ def test_characters(text, unit, form, step):
 PROSE = [
     *["Mr.", "Ph.D.", "z. B.", "v. u. Z.", "до н. э.", "Roe", "tide", "学生", "U.S.", "a", "Z"],
     *[".", ". ", "? ", "!", "。", ";", '"', ")", " ", " ", " ", "\n", "\n", "\n \n", "\u2029"],
-    *["12 " * 12, "\u0301", "an unbroken run of more than thirty-two bytes"],
+    *["12 " * 12, "\u0301", "👍", "D.C", "an unbroken run of more than thirty-two bytes"],
 ]
 
 
 @settings(max_examples=400)
 @given(
     st.lists(st.sampled_from(PROSE), min_size=10, max_size=80).map("".join),
-    st.sampled_from([None, "en", "de", "ru", "el"]),
+    st.sampled_from([None, "en", "de", "ru", "el", "pt"]),
     steps,
 )
 def test_sentences_are_those_of_whole_paragraphs_wherever_blocks_end(text, locale, step):
