@@ -44,7 +44,7 @@ class Characters(Splitter):
 
     def blocks(self, text: Text) -> Iterator[bytes]:
         """In the normal form."""
-        return map(self._normalized, cut_between_characters(text, self.normalize))
+        return map(self.normalized, cut_between_characters(text, self.normalize))
 
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         return (self._pieces(block, unit_ends) for block in self.blocks(text))

@@ -62,13 +62,13 @@ class Keywords(Splitter):
 
     def rough_characters(self) -> CharacterSet:
         rough = super().rough_characters()
-        return rough if self.hadoop else rough | self._untidy() | wide_spaces()
+        return rough if self.hadoop else rough | self.untidy() | wide_spaces()
 
     def refiner(self) -> Refiner:
         change_case = super().refiner()
 
         def refine(pieces: bytes) -> bytes:
-            tidy = replace_wide_spaces(self._tidied(pieces), b" ")
+            tidy = replace_wide_spaces(self.tidied(pieces), b" ")
             if tidy != pieces:
                 tidy = re.sub(rb"  +", b" ", tidy).replace(b" \n", b"\n").replace(b"\n ", b"\n")
             return change_case(tidy.removeprefix(b" "))

@@ -71,7 +71,7 @@ class _LinePattern(Splitter):
             yield self._search(block, unit_ends)
 
     def _search(self, block: bytes, unit_ends: bool) -> Spans:
-        lines = split(self._tidied(block), b"\r", line_feeds=True)
+        lines = split(self.tidied(block), b"\r", line_feeds=True)
         is_feed = lines.data[lines.starts] == LF
         matches, firsts = regex.matches(lines.select(~is_feed), self.pattern)
         if unit_ends:

@@ -1,7 +1,9 @@
 """Rust's regular expressions, which Polars runs on Arrow's strings without the GIL."""
 
 import functools
+import os
 import re
+import threading
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -68,10 +70,29 @@ def _stretches(lines: Spans, size: int) -> Iterator[bytes]:
             yield str(lines.data[at : min(at + size, end)].data, "utf-8", "ignore").encode()
 
 
+@functools.cache
 def _polars() -> Any:
+    # It starts two pools and a few more threads, and if one is refused it may panic or hang.
+    _require_threads(6 + 2 * int(os.environ.get("POLARS_MAX_THREADS") or os.cpu_count() or 1))
     import polars  # Only here, since it takes a tenth of a second.
 
     return polars
+
+
+def _require_threads(count: int) -> None:
+    done = threading.Event()
+    threads = [threading.Thread(target=done.wait) for _ in range(count)]
+    try:
+        for thread in threads:
+            thread.start()
+    except RuntimeError:
+        raise BeamcountError(
+            f"`pattern` needs {count} more threads: raise the limit on processes (ulimit -u)"
+        ) from None
+    finally:
+        done.set()
+    for thread in threads:
+        thread.join()
 
 
 def _series(strings: Strings) -> Any:

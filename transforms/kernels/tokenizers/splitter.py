@@ -76,17 +76,17 @@ class Splitter:
         """Those that have rules of their own here."""
         return {"keep": (), "lower": (*icu.TURKIC, "lt"), "fold": icu.TURKIC}[self.case]
 
-    def _normalized(self, text: bytes) -> bytes:
+    def normalized(self, text: bytes) -> bytes:
         text = compose(text, self.normalize)
         bare = accents(self.locale in icu.TURKIC).made_in(text) if self.strip_accents else text
         return text if bare == text else compose(bare, self.normalize)
 
-    def _tidied(self, text: bytes) -> bytes:
+    def tidied(self, text: bytes) -> bytes:
         """As words and keywords are read. This may bring new ASCII spaces."""
-        return self._normalized(invisibles().made_in(text))
+        return self.normalized(invisibles().made_in(text))
 
-    def _untidy(self) -> CharacterSet:
-        """Characters that `_tidied` may change."""
+    def untidy(self) -> CharacterSet:
+        """Characters that `tidied` may change."""
         untidy = unstable(self.normalize) | invisibles().members
         return untidy | accents().members if self.strip_accents else untidy
 

@@ -38,14 +38,14 @@ class SpacedWords(Splitter):
 
     def rough_characters(self) -> CharacterSet:
         rough = super().rough_characters()
-        return rough if self.hadoop else rough | self._untidy() | wide_spaces()
+        return rough if self.hadoop else rough | self.untidy() | wide_spaces()
 
     def refiner(self) -> Refiner:
         change_case = super().refiner()
         return lambda pieces: change_case(self._between_spaces(pieces))
 
     def _between_spaces(self, pieces: bytes) -> bytes:
-        return replace_wide_spaces(self._tidied(pieces), b"\r").replace(b" ", b"\r")
+        return replace_wide_spaces(self.tidied(pieces), b"\r").replace(b" ", b"\r")
 
 
 class UnicodeWords(SpacedWords):
