@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .detach import Detach as Detach
     from .filter_by_side_input import FilterBySideInput as FilterBySideInput
     from .find_phrases import FindPhrases as FindPhrases
+    from .neighbours import Neighbours as Neighbours
     from .ngrams import Bigrams as Bigrams
     from .ngrams import NGrams as NGrams
     from .read_counts import ReadCounts as ReadCounts
@@ -47,6 +48,7 @@ _MODULES = {
     "FilterBySideInput": "filter_by_side_input",
     "FindPhrases": "find_phrases",
     "NGrams": "ngrams",
+    "Neighbours": "neighbours",
     "ReadCounts": "read_counts",
     "ReadText": "read_text",
     "Score": "score",
