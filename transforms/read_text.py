@@ -8,6 +8,7 @@ from typing import Any
 import apache_beam as beam
 
 from ._engine.batches import elements_of, leave_unmeasured
+from ._engine.lineage import Fact, notes
 from ._engine.listing import Listing, as_patterns
 from .base.progress import Notices, Progress
 from .io.files.finding import File
@@ -44,7 +45,7 @@ class ReadText(beam.PTransform):
         remarks: Remarks = Counter()
         listing = Listing(pipeline, self._patterns, partial(kinds.find_inputs, reading, remarks))
         has_pipes = any(file.size is None for file in listing.files)
-        unseen = [] if has_pipes else presence.peek(reading, listing.files)
+        peeked = presence.Search([]) if has_pipes else presence.peek(reading, listing.files)
         for sentence in sentences(remarks):
             Notices.of(pipeline).say(sentence)
         remarks.clear()  # It is about to go into the graph.
@@ -53,14 +54,19 @@ class ReadText(beam.PTransform):
         batches = listing.spread(
             begin, splittable, FileText, reading, Progress.of(pipeline), copied=copied
         )
-        if unseen:
-            searches = batches | "Look for fields" >> beam.Map(FileText.search, unseen)
+        if peeked.missing:
+            searches = batches | "Look for fields" >> beam.Map(FileText.search, peeked.missing)
             search = searches | "Join" >> beam.CombineGlobally(presence.Search.joined)
             batches |= "Check fields" >> beam.Map(_checked, beam.pvalue.AsSingleton(search))
         if reading.numbered:
             lengths = batches | "Measure" >> beam.FlatMap(_lengths)
             before = lengths | beam.GroupByKey() | beam.FlatMap(_running_totals)
             batches |= "Number" >> beam.Map(_numbered, beam.pvalue.AsDict(before))
+        notes(batches).groups = reading.group_names + ("file", "line") * reading.numbered or None
+        notes(batches).facts = {Fact.FILES}
+        several = peeked.has_lists or reading.text_fields[1:] or "[]" in reading.text_fields[0]
+        if several and reading.scope in (None, "document"):
+            notes(batches).facts.add(Fact.UNITS)
         return elements_of(batches, _element_type(reading))
 
 

@@ -76,6 +76,8 @@ class Reading(Decoding, Language):
     keep_bom: bool = option("", default=False)
     # CSV and TSV are lines unless there is a `field`, and a list's items become quoted cells.
     for_keywords: bool = option("", default=False)
+    # `field` was given for another input, so it is no error if this one is plain text.
+    field_is_borrowed: bool = option("", default=False)
     # Each group ends with the file's name, and the number there of the record or first line.
     numbered: bool = option("", default=False)
 
@@ -89,6 +91,14 @@ class Reading(Decoding, Language):
             self.refuse(["by", "where", "skip_bad_records"], "with `hadoop`, which reads lines")
         if not all(self.named_fields):
             raise UsageError("`field`, `by` and `where` need the name of a field")
+        lists = {
+            *map(_list_of, self.text_fields),
+            *filter(None, map(_list_of, self.selected_fields)),
+        }
+        if self.selected_list and lists != {self.selected_list}:
+            raise UsageError(
+                f"`by` and `where` can go into {self.selected_list} only if each `field` does too"
+            )
         if len(set(self.group_names)) < len(self.by):
             raise UsageError("`by` was given the same name twice")
 
@@ -112,13 +122,29 @@ class Reading(Decoding, Language):
     @functools.cached_property
     def named_fields(self) -> tuple[str, ...]:
         """Those that `field`, `by` and `where` ask of records."""
+        return tuple(dict.fromkeys((*self.own_field, *self.selected_fields)))
+
+    @property
+    def own_field(self) -> tuple[str, ...]:
+        return () if self.field_is_borrowed else self.field
+
+    @property
+    def selected_fields(self) -> list[str]:
         selectors = *self.groups, *(condition.selector for condition in self.conditions)
-        names = *self.field, *(each.name for each in selectors if not each.is_place)
-        return tuple(dict.fromkeys(names))
+        return [selector.name for selector in selectors if not selector.is_place]
+
+    @functools.cached_property
+    def selected_list(self) -> str:
+        """Such as `turns[]`, if `by` or `where` picks among the items of that list."""
+        return max(map(_list_of, self.selected_fields), key=len, default="")
 
     @functools.cached_property
     def all_fields(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.text_fields + self.named_fields))
+
+
+def _list_of(field: str) -> str:
+    return "".join(field.rpartition("[]")[:2])
 
 
 @functools.cache

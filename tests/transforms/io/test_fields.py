@@ -17,6 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beamcount.transforms import BeamcountError
+from beamcount.transforms.io.readers import kinds
 from beamcount.transforms.kernels.text.units import split_units
 from tests.strategies import scales
 from tests.support import scaled_down
@@ -180,6 +181,42 @@ def test_what_is_no_number_cannot_be_ordered_unless_it_is_dropped():
     with pytest.raises(BeamcountError, match="v is '2024-01'"):
         read(files, where="v>=2")
     assert read(files, where=["v>=2", "kind=n"]).elements == ["y"]
+
+
+@pytest.mark.parametrize("form", ["jsonl", "parquet"])
+def test_the_items_of_a_list_are_tested_and_grouped(form):
+    def chat(name, *turns):
+        return {"id": name, "m": [{"who": who, "says": says} for who, says in turns]}
+
+    chats = [chat("1", "ax", "by", "az", "cw"), chat("2"), chat("3", "bv")]
+    options = {"field": "m[].says", "by": ["id", "m[].who"], "where": "m[].who!=c"}
+    with texts_of({f"a.{form}": saved(form, chats)}, **options) as (text,):
+        (batch,) = text.documents()
+        assert list(text) == [((n, who), says) for n, who, says in ("1ax", "1az", "1by", "3bv")]
+    assert (batch.first_units.tolist(), batch.whole) == ([0, 2, 3], True)
+    with pytest.raises(BeamcountError, match="only if each `field` does"):
+        read(lines(*chats), **options | {"field": "id"})
+
+
+@pytest.mark.parametrize("block", [1, 7, 40])
+@pytest.mark.parametrize("indent", [None, 1])
+def test_the_list_in_a_very_large_object_is_streamed(block, indent, monkeypatch):
+    monkeypatch.setattr(kinds, "LARGE_OBJECT_BYTES", 100)
+    monkeypatch.setattr("beamcount.transforms.io.readers.records.MAX_RECORD_BYTES", 300)
+    wrapper = {"v": [1], "data": [{"text": str(n)} for n in range(50)], "end": {"a": []}}
+    content = json.dumps(wrapper, indent=indent)
+    with scaled_down(block):
+        found = read({"a.json": content + ' {"data": [{"text": "50"}]}'}, field="data[].text")
+        assert found == ([str(n) for n in range(51)], {("unwrapped", "a.json"): 1})
+        for cut in (content[:-1], content[:500], content[: content.index('"end"')].strip(", \n")):
+            with pytest.raises(BeamcountError, match="broken JSON"):
+                read({"a.json": cut}, field="data[].text")
+
+
+def test_a_borrowed_field_is_only_for_records():
+    options = {"field": "body", "field_is_borrowed": True}
+    assert read({"a.txt": "x"}, **options).elements == ["x"]
+    assert read(lines({"body": "y"}), **options).elements == ["y"]
 
 
 def test_a_list_is_no_group():

@@ -76,13 +76,19 @@ class _Archive:
                 remarks["result", results[0].rstrip("/")] = 1
                 continue
             file = self._opened(inside, member)
-            if reading.field and kinds.is_plain(file.split.file):
+            if reading.field and kinds.is_plain(file.split.file) and self._wants_records:
                 remarks["not_records", name] = 1
                 continue
             if kinds.gives(file.split.file) == "records" and not reading.field and self._all_text:
                 remarks["as_text", name] = 1
                 file.settle("text")
             yield file
+
+    @functools.cached_property
+    def _wants_records(self) -> bool:
+        return bool(self.source.reading.own_field) or "records" in map(
+            kinds.gives, self._survey.files
+        )
 
     @functools.cached_property
     def _all_text(self) -> bool:

@@ -57,13 +57,13 @@ def follow(batch: pa.RecordBatch, field: str) -> tuple[Values, bool]:
             continue
         if (array := _dotted_member(values.array, name)) is None:
             nowhere = np.zeros_like(values.records)
-            array, known = _as_json(Spans(view(b""), nowhere, nowhere)), False
+            array, known = as_json(Spans(view(b""), nowhere, nowhere)), False
         values = values._replace(array=array)
     return values, known
 
 
 def flattened(values: Values) -> Values:
-    while _has_lists(values.array):
+    while has_lists(values.array):
         values = _items(values)
     return values
 
@@ -89,7 +89,7 @@ def field_names(array: pa.Array, path: str = "", depth: int = 5) -> Iterator[str
         inner = dict(zip(array.type.names, map(_plain, array.flatten()), strict=True))
     for name, member in inner.items() if depth else ():
         yield from field_names(member, f"{path}.{name}" if path else name, depth - 1)
-    if depth and _has_lists(array):
+    if depth and has_lists(array):
         items = _items(Values(array, np.arange(len(array)), np.zeros(len(array), bool))).array
         yield from (name.removesuffix("[]") for name in field_names(items, f"{path}[]", depth - 1))
     elif path and not (inner and depth):
@@ -112,7 +112,7 @@ def json_members(
             starts, ends = np.zeros((2, len(parents)), np.int64)
             rows = members.parents[found]  # If a key comes twice, the last one holds.
             starts[rows], ends[rows] = members.values.starts[found], members.values.ends[found]
-            columns[name] = _as_json(Spans(members.values.data, starts, ends).select(parents))
+            columns[name] = as_json(Spans(members.values.data, starts, ends).select(parents))
     return columns
 
 
@@ -157,7 +157,7 @@ def _member(array: pa.Array, name: str) -> pa.Array | None:
 def _items(values: Values) -> Values:
     """Puts its items in the place of each list."""
     array, records, listed = values
-    if not _has_lists(array):
+    if not has_lists(array):
         return values
     if array.type != JSON:
         lengths = pc.list_value_length(array).fill_null(0).to_numpy()
@@ -170,11 +170,11 @@ def _items(values: Values) -> Values:
     starts = np.append(inner.values.starts, spans.starts[~is_list])
     ends = np.append(inner.values.ends, spans.ends[~is_list])
     order = parents.argsort(kind="stable")
-    items = _as_json(Spans(spans.data, starts, ends).select(order))
+    items = as_json(Spans(spans.data, starts, ends).select(order))
     return Values(items, records[parents[order]], (is_list | listed)[parents[order]])
 
 
-def _has_lists(array: pa.Array) -> bool:
+def has_lists(array: pa.Array) -> bool:
     if array.type == JSON:
         return json_values.ARRAY in _kinds(array)
     lists = (
@@ -201,5 +201,5 @@ def _kinds(array: pa.Array) -> NDArray[np.uint8]:
     return json_values.first_bytes(_spans(array))
 
 
-def _as_json(values: Spans) -> pa.Array:
+def as_json(values: Spans) -> pa.Array:
     return pa.ExtensionArray.from_storage(JSON, values.strings())

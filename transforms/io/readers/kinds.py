@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ...base.ahead import work_ahead
 from ...base.errors import UsageError
-from ...base.limits import MAX_RECORD_BYTES
+from ...base.limits import MAX_RECORD_BYTES, MIB
 from ...kernels.text.units import Remarks
 from ...settings.formats import INPUT_FORMATS
 from ...settings.reading import Reading, is_utf8
@@ -22,6 +22,7 @@ from .source import Source, SplitReader, compression_of
 _BY_SUFFIX = {end: name for name, form in INPUT_FORMATS.items() for end in form.suffixes.split()}
 _SAYS_NOTHING = re.compile(r"\.log|\.out|(?!\.[^\W\d_]+\d*$).*", re.DOTALL)
 _REMOTE_THREADS = 16
+LARGE_OBJECT_BYTES = 32 * MIB  # A JSON object of more is taken to be a wrapper for records.
 ALSO_TEXT = ("json", "jsonl", "csv", "tsv")  # As in a source tree.
 
 
@@ -31,7 +32,8 @@ def find_inputs(reading: Reading, remarks: Remarks, patterns: list[str], base: s
     chosen = []
     for pattern, found in finder.find(patterns).items():
         files = with_formats(reading, found)
-        if reading.field and any(gives(file) != "lines" for file in files):
+        found_kinds = set(map(gives, files)) if reading.field else set()
+        if "records" in found_kinds or (reading.own_field and "members" in found_kinds):
             remarks.update(("not_records", file.name) for file in files if is_plain(file))
             files = [file for file in files if not is_plain(file)]
         elif reads_all_as_text(pattern, files):
@@ -82,13 +84,13 @@ def format_of(source: Source) -> str:
         return form if b"\0" in source.first_bytes() else given or form
     if form == "json" and source.size:
         return "jsonl" if has_json_lines(source) else "json"
-    first = next(_first_lines(source), None)
+    first = next(_first_lines(source, MAX_RECORD_BYTES), None)
     return "" if first is None else "jsonl" if _is_record(first) else "text"
 
 
 def has_json_lines(source: Source) -> bool:
     """One broken line at the start does not hide that."""
-    lines = _first_lines(source)
+    lines = _first_lines(source, LARGE_OBJECT_BYTES)
     first = next(lines, b"[")
     if first.lstrip().startswith(b"[") or first.strip() == b"{":
         return False
@@ -98,7 +100,7 @@ def has_json_lines(source: Source) -> bool:
     )
 
 
-def _first_lines(source: Source) -> Iterator[bytes]:
+def _first_lines(source: Source, longest: int) -> Iterator[bytes]:
     """Those that are not blank. After one that cannot be a record, there may be no more."""
     pending: list[bytes] = []
     for block in source.first_lines():
@@ -109,7 +111,7 @@ def _first_lines(source: Source) -> Iterator[bytes]:
             pending, start = [], end
         if pending or block[start:].strip():
             pending.append(block[start:])
-            if pending[0].lstrip()[:1] != b"{" or sum(map(len, pending)) > MAX_RECORD_BYTES:
+            if pending[0].lstrip()[:1] != b"{" or sum(map(len, pending)) > longest:
                 yield pending[0]
                 return
 

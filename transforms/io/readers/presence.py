@@ -29,6 +29,7 @@ class Search:
     records: str = ""  # The name of the first file of each kind.
     plain: str = ""
     names: list[str] = field(default_factory=list)
+    has_lists: bool = False
 
     @classmethod
     def start(cls, reading: Reading, files: list[File]) -> "Search":
@@ -50,7 +51,10 @@ class Search:
 
     def see(self, batch: pa.RecordBatch, name: str) -> None:
         self.records = self.records or name
-        self.seen.update(path for path in self.missing if fields.follow(batch, path)[1])
+        for path in self.missing:
+            values, known = fields.follow(batch, path)
+            self.seen.update([path] * known)
+            self.has_lists |= fields.has_lists(values.array)
 
     def through(self, sources: Iterable[Source], most: int | None = None) -> bool:
         """Whether that settled it, or else stopped after the `most` batches and files."""
@@ -98,11 +102,11 @@ class Search:
             )
 
 
-def peek(reading: Reading, files: list[File], *, to_the_end: bool = False) -> list[str]:
-    """The fields that are not in the first records, but may yet be in others."""
+def peek(reading: Reading, files: list[File], *, to_the_end: bool = False) -> Search:
+    """What is `missing` from it is not in the first records, but may yet be in others."""
     search = Search.start(reading, files)
     if not search.missing:
-        return []
+        return search
     search.plain = next((file.name for file in files if kinds.is_plain(file)), "")
 
     def sources() -> Iterator[Source]:
@@ -113,5 +117,5 @@ def peek(reading: Reading, files: list[File], *, to_the_end: bool = False) -> li
     if search.through(sources(), None if to_the_end else _PEEKED_BATCHES):
         search.note_names(sources())
         search.check()
-        return []
-    return search.missing
+        search.wanted.clear()  # There are no records at all.
+    return search

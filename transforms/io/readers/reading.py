@@ -2,13 +2,14 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
 from ...base.progress import LOG, Progress
+from ...kernels.compiler.jit import Ints
 from ...kernels.text.units import Documents, Remarks, Text, split_units
 from ...settings.reading import Reading
 from ..files import splits
@@ -20,7 +21,7 @@ from .presence import Search
 from .source import Source
 from .source import SplitReader as SplitReader
 
-_NOT_SETTINGS = ("include", "exclude", "keep_bom", "for_keywords", "numbered")
+_NOT_SETTINGS = ("include", "exclude", "keep_bom", "for_keywords", "field_is_borrowed", "numbered")
 
 
 @dataclass
@@ -49,8 +50,8 @@ class FileText(Text):
         for split in self.splits:
             source = self._source(split, self.progress, self._remarks)
             # What is in an archive is not known until now, so the default field is checked here.
-            is_unchecked = kinds.gives(split.file) == "members" and not self.reading.field
-            search = Search(["text"]) if is_unchecked else None
+            is_unchecked = kinds.gives(split.file) == "members" and not self.reading.own_field
+            search = Search(list(self.reading.text_fields)) if is_unchecked else None
             for file in contents(source):
                 is_records = kinds.gives(file.split.file) == "records"
                 self._has_records |= is_records
@@ -174,7 +175,7 @@ def _joined(pieces: list[Piece]) -> Documents:
     )
 
 
-def _column(values: tuple[pa.Array | str | int, ...], counts: Iterable[int]) -> pa.Array:
+def _column(values: tuple[pa.Array | str | int, ...], counts: Ints) -> pa.Array:
     if isinstance(values[0], pa.Array):
         return pa.concat_arrays(values)
     kind = pa.large_string() if isinstance(values[0], str) else pa.int64()

@@ -16,6 +16,7 @@ _WORDINGS = {
     "not_pages": "left out {count:,} response{s} with no page, such as a picture, in {names}",
     "bad_pages": "left out {count:,} page{s} that could not be unpacked, in {names}",
     "mended_pages": "replaced bytes that are not valid in {count:,} page{s} of {names}",
+    "unwrapped": "took each item of the list as a record, since {names} has so large an object",
     "result": "passed over {count:,} earlier result{s}: {names}",
     "no_text": "found no text in {names}",
 }

@@ -1,10 +1,6 @@
 """From the batches of any format to the text and the groups of the records that are wanted."""
 
-import ast
-import contextlib
 import os
-import re
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -20,13 +16,11 @@ from ..files import splits
 from ..files.decoding import is_valid, mend
 from . import fields
 from .conditions import passing
-from .fields import Mask, Values, as_mask
+from .fields import Mask, Values
 from .formats import reader_of
+from .keyword_lists import as_cells
 from .records import SKIP_IT
 from .source import Source
-
-_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|None|nan|-?[0-9][0-9.]*"""
-_PRINTED_LIST = rf"^\s*\[\s*(?:(?:{_ITEM})\s*,?\s*)*\]\s*$"  # NumPy prints no commas.
 
 
 class Records(NamedTuple):
@@ -48,8 +42,36 @@ def select(source: Source, batches: Iterator[pa.RecordBatch]) -> Iterator[Record
         step = _rows_that_fit(batch)
         for start in range(0, batch.num_rows, step):
             part = batch.slice(start, step)
-            yield _Selection(source, part, np.arange(len(part)) + done + start).records()
+            numbers = np.arange(len(part)) + done + start
+            if source.reading.selected_list:
+                yield _select_items(source, part, numbers)
+            else:
+                yield _Selection(source, part, numbers).records()
         done += batch.num_rows
+
+
+def _select_items(source: Source, batch: pa.RecordBatch, numbers: Ints) -> Records:
+    """Tests and groups each item of a list. Those of one record and group stay one document."""
+    reading = source.reading
+    owners = fields.follow(batch, reading.selected_list)[0].records
+    columns = {name: fields.follow(batch, name)[0].array for name in reading.all_fields}
+    columns |= {name: array.take(owners) for name, array in columns.items() if "[]" not in name}
+    items = _Selection(source, pa.record_batch(columns), numbers[owners]).records()
+    if not len(items.numbers):
+        return items
+
+    groups = [group for group in items.groups if not isinstance(group, str)]
+    codes = [group.dictionary_encode().indices.to_numpy() for group in groups]
+    keys = np.stack([*codes, items.numbers])
+    order = np.lexsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
+    lists = pa.LargeListArray.from_arrays(items.first_values, items.values).take(order)
+    return Records(
+        lists.flatten(),
+        lists.offsets.to_numpy()[np.append(firsts, len(order))],
+        tuple(g if isinstance(g, str) else g.take(order[firsts]) for g in items.groups),
+        items.numbers[order[firsts]],
+    )
 
 
 def place(selector: Selector, name: str) -> str:
@@ -79,7 +101,9 @@ class _Selection:
         if conditions := reading.conditions:
             values = [self._selected(condition.selector) for condition in conditions]
             rows = len(self._batch)
-            columns = [pa.repeat(_scalar(v), rows) if isinstance(v, str) else v for v in values]
+            columns = [
+                pa.array([v] * rows, pa.large_string()) if isinstance(v, str) else v for v in values
+            ]
             self._keep(passing(conditions, columns, source.name))
         while True:
             groups = tuple(map(self._selected, reading.groups))
@@ -112,7 +136,7 @@ class _Selection:
         if values.listed.any() or len(values.array) != len(self._batch):
             raise BeamcountError(
                 f"{self._source.name}: the field {selector.name} holds a list, "
-                "but `by` and `where` need one value for each record"
+                "but `by` and `where` need one value for each record, or for each value of `field`"
             )
         strings = self._strings(values, selector.name)
         whole = (selector.start, selector.stop) == (0, None)
@@ -122,7 +146,7 @@ class _Selection:
         values = self._values(field)
         strings = self._strings(values, field)
         if self._source.reading.for_keywords:
-            return _as_cells(strings, values)
+            return as_cells(strings, values.records, values.listed | ("[]" in field))
         return strings, values.records
 
     def _values(self, field: str) -> Values:
@@ -162,41 +186,3 @@ class _Selection:
             number = before + self._numbers[rows[0]] + 1
             raise BeamcountError(f"{source.name}, record {number}: {why}. {SKIP_IT}")
         self._bad[rows] = True
-
-
-def _as_cells(strings: Strings, values: Values) -> tuple[Strings, Ints]:
-    """Each item of a list is one keyword, whatever delimiters it has in it."""
-    _, records, listed = values
-    printed = ~listed & as_mask(pc.match_substring_regex(strings, _PRINTED_LIST))
-    if printed.any():
-        lists = [_printed_items(cell) for cell in strings.filter(printed).to_pylist()]
-        counts = np.ones(len(strings), np.int64)
-        counts[printed] = [len(items) for items in lists]
-        rows = np.arange(len(strings)).repeat(counts)
-        items = pa.array([item for items in lists for item in items], strings.type)
-        strings = pc.replace_with_mask(strings.take(rows), printed[rows], items)
-        records, listed = records[rows], (listed | printed)[rows]
-    if not listed.any():
-        return strings, records
-    cells = strings
-    for old, new in (('"', '""'), ("\n", " "), ("\r", " ")):
-        cells = pc.replace_substring(cells, old, new)
-    cells = pc.binary_join_element_wise(_scalar('"'), cells, _scalar('"'), _scalar(""))
-    return pc.if_else(listed, cells, strings), records
-
-
-def _printed_items(cell: str) -> list[str]:
-    return [_unquoted(item) for item in re.findall(_ITEM, cell) if item not in ("None", "nan")]
-
-
-def _unquoted(item: str) -> str:
-    if "\\" in item:
-        with contextlib.suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
-            # JSON writes some characters as two halves, which UTF-16 joins.
-            text: str = ast.literal_eval(item)
-            return text.encode("utf-16", "surrogatepass").decode("utf-16")
-    return item[1:-1] if item[0] in "'\"" else item
-
-
-def _scalar(text: str) -> pa.Scalar:
-    return pa.scalar(text, pa.large_string())
