@@ -62,6 +62,16 @@ def test_a_gigabyte_takes_the_memory_of_a_tenth(job, name, first_row, folder):
     assert peaks[2] <= 1.5 * peaks[1]
 
 
+@pytest.mark.parametrize(("start", "end"), [(b"[", b"]"), (b'{"data": [', b'], "v": 1}')])
+def test_a_gigabyte_of_json_array_is_streamed(start, end, folder):
+    record = b'{"text": "%s"}' % MEGABYTE
+    with open(folder / "a.json", "wb") as file:
+        file.writelines([start, *[record, b","] * 999, record, end])
+    field = "text" if start == b"[" else "data[].text"
+    assert peak_bytes(f"words a.json --field {field}", folder) < 700 * MB
+    assert joined_parts(folder / "out").startswith(b"w00000000\t1000\n")
+
+
 def test_a_vocabulary_larger_than_memory_spills(folder):
     pick = random.Random(1)
     vocabulary = [f"word{number}" for number in range(WORDS)]
@@ -93,6 +103,8 @@ def test_a_list_of_a_million(option, words, folder):
         ("keywords a.gz", b'"', "64 MiB"),
         ("words a.gz --pattern x.", b"", "256 MiB"),
         ("words a.jsonl.gz", b'{"text": "', "256 MiB"),
+        ("words a.json.gz", b'[{"text": "', "256 MiB"),
+        ("words a.gz", b'{"text": "', "64 MiB"),
         ("words a.csv.gz --field text", b'text\n"', "256 MiB"),
     ],
 )

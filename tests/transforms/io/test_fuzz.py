@@ -5,6 +5,7 @@ CI runs this for longer, with Numba's bounds checks on.
 
 import bz2
 import gzip
+import json
 import lzma
 import os
 import random
@@ -12,7 +13,6 @@ import random
 import pytest
 
 from beamcount.transforms import BeamcountError
-from beamcount.transforms.base.progress import Progress
 from beamcount.transforms.io.files import splits
 from beamcount.transforms.io.files.finding import File
 from beamcount.transforms.io.readers.kinds import named_format
@@ -36,6 +36,7 @@ SAMPLES = {
     "a.gz": gzip.compress(TEXT) * 2,
     "a.bz2": bz2.compress(TEXT) * 2,
     "a.xz": lzma.compress(TEXT) * 2,
+    "a.json": json.dumps([{"id": n, "body": [value]} for n, value in enumerate(VALUES)]).encode(),
     "a.parquet": as_records("parquet", VALUES),
     **{f"a.{form}": as_records(form, VALUES).encode() for form in ("jsonl", "csv", "tsv")},
 }
@@ -78,17 +79,18 @@ def damaged(sample, pick):
 
 def read_all(split, pick):
     if split.file.name in RESULTS:
-        return list(ResultReader(("count",), None, Progress()).tables(split))
+        return list(ResultReader().tables(split))
     reading = Reading(
         field="body",
         input_format=split.file.format or "text",
+        by=pick.choice([(), "id", "file"]),
+        skip_bad_records=pick.random() < 0.3,
         errors=pick.choice(["strict", "replace"]),
-        scope=pick.choice(["line", "paragraph", "document"]),
+        scope=pick.choice(["line", "sentence", "paragraph", "document"]),
     )
     recipe = Recipe(pick.choice(SPLITTERS), range(1, pick.choice([2, 4])))
-    tally = start_tally(
-        recipe, pick.random() < 0.5, pick.choice([1, 2**30]), lambda table: lambda: table
-    )
+    stow = pick.choice([None, lambda table: lambda: table])
+    tally = start_tally(recipe, grouped=bool(reading.by), memory=pick.choice([1, 2**30]), docs=stow)
     return [*tally.add(FileText((split,), reading)), *tally.flush()]
 
 
@@ -98,13 +100,8 @@ def test_damaged_files(name, tmp_path):
     for seed in range(SEEDS):
         pick = random.Random(seed)
         size = (tmp_path / name).write_bytes(damaged((SAMPLES | RESULTS)[name], pick))
-        split = splits.Split(
-            File(
-                name, str(tmp_path / name), size, format=named_format(Reading(), name, size) or ""
-            ),
-            0,
-            size,
-        )
+        form = named_format(Reading(), name, size) or ""
+        split = splits.Split(File(name, str(tmp_path / name), size, format=form), 0, size)
         try:
             with scaled_down(block=pick.choice([7, 64, 4096])):
                 tables = read_all(split, pick)
