@@ -56,6 +56,7 @@ class Bucket(Store):
     def write(self, key: str, stream: BinaryIO) -> None:
         with self._bucket.blob(key).open("wb", chunk_size=UPLOAD_CHUNK_BYTES) as upload:
             shutil.copyfileobj(stream, upload)
+            upload.close()  # In here, a failure ends the upload. Else it is tried again when freed.
 
     def move(self, source: str, target: str) -> None:
         old, new, token = self._bucket.blob(source), self._bucket.blob(target), None
