@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ... import pipelines, transforms
 
+_PACKED = (".py", ".typed", ".html", ".css", ".js", ".yaml")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: beamcount\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -37,7 +38,7 @@ def rebuild(folder: str, extras: Iterable[str]) -> str:
 def _sources() -> Iterator[tuple[str, bytes]]:
     for package in (pipelines, transforms):
         root, prefix = Path(package.__path__[0]), package.__name__.replace(".", "/")
-        for path in sorted([*root.rglob("*.py"), *root.glob("py.typed")]):
+        for path in sorted(path for path in root.rglob("*") if path.suffix in _PACKED):
             yield f"{prefix}/{path.relative_to(root).as_posix()}", path.read_bytes()
 
 

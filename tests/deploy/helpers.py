@@ -29,6 +29,14 @@ def files_in(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in found}
 
 
+def rows_of(files):
+    """The one part of a result that is whole."""
+    assert files.keys() == {"part-r-00000", "_SUCCESS"}
+    (listed,) = json.loads(files["_SUCCESS"])["parts"].values()
+    assert listed["size"] == len(files["part-r-00000"])
+    return files["part-r-00000"]
+
+
 def local_result(arguments, folder):
     output_of(f"{arguments} -o local --overwrite", folder)
     return files_in(Path(folder, "local"))

@@ -23,6 +23,7 @@ from tests.deploy.helpers import (
     json_lines,
     local_result,
     prose,
+    rows_of,
 )
 from tests.support import ROOT, beamcount, output_of, refusal, start, wait_until, write_files
 
@@ -121,7 +122,7 @@ def test_an_install_with_no_checkout_stages_itself(cloud, built_wheel):
     subprocess.run([python.with_name("beamcount"), *command], cwd=cloud.folder, env=env, check=True)
     write_files(cloud.folder, {WHEEL: cloud.staged()[WHEEL]})
     cloud.run_staged(install_alone(cloud.folder / WHEEL, cloud.folder / "worker-venv"))
-    assert cloud.bucket.read("out") == {"part-r-00000": b"a\t1\nb\t2\n", "_SUCCESS": b""}
+    assert rows_of(cloud.bucket.read("out")) == b"a\t1\nb\t2\n"
 
 
 def test_rows_are_printed_from_the_temp_location(cloud):
@@ -144,7 +145,7 @@ def test_the_flex_template_writes_a_job_that_commits_by_itself(cloud):
     (pool,) = json.loads(cloud.bucket.read("launch")["job"])["environment"]["workerPools"]
     assert pool["sdkHarnessContainerImages"][0]["containerImage"] == "example/beamcount:1"
     cloud.run_staged(sys.executable)
-    assert cloud.bucket.read("out") == {"part-r-00000": b"a b\t1\nb a\t1\n", "_SUCCESS": b""}
+    assert rows_of(cloud.bucket.read("out")) == b"a b\t1\nb a\t1\n"
 
 
 def test_the_job_does_not_grow_with_its_input(cloud):

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -28,6 +29,13 @@ import sys
 from apache_beam.runners.worker.worker_pool_main import BeamFnExternalWorkerPoolServicer as Pool
 Pool.start(use_process=True, host="127.0.0.1", port=int(sys.argv[1]))[1].wait_for_termination()
 """
+
+MODEL = {
+    "version": "1.0",
+    "added_tokens": [],
+    "pre_tokenizer": {"type": "WhitespaceSplit"},
+    "model": {"type": "BPE", "vocab": {"w": 0, "0": 1, "1": 2, "w1": 3}, "merges": [["w", "1"]]},
+}
 
 
 def script(command):
@@ -94,7 +102,11 @@ def folder(tmp_path):
     text = prose(2000)
     files = {"in/a.txt": text, "in/b.txt": prose(500, 1), "in.jsonl": json_lines(text)}
     files |= {"list.txt": "w0\n語1\nabsent\nw0 w0\n", "tags.txt": text.replace(" ", ",")}
+    records = ({"text": line, "year": 2000 + n % 7} for n, line in enumerate(text.splitlines()))
+    files["years.jsonl"] = "".join(json.dumps(record) + "\n" for record in records)
+    files["model.json"] = json.dumps(MODEL)
     write_files(tmp_path, files)
+    shutil.make_archive(tmp_path / "in", "zip", tmp_path / "in")
     return tmp_path
 
 
@@ -136,12 +148,23 @@ def ended(process):
         "chars in",
         "chars in --each --unit graphemes",
         "stats in --tokenizer unicode",
+        "words years.jsonl --by year --where 'year>2002' --top 50",
+        "words in.zip --by file --tokenizer model.json",
+        "collocations in --min-count 3",
+        "compare in/a.txt --with in/b.txt",
     ],
 )
 def test_each_job_gives_the_local_bytes(job, folder, arguments):
     assert output_of(f"{arguments} -o out {job.flags}", folder) == ""
     assert files_in(folder / "out") == local_result(arguments, folder)
     assert job.reaches("FINISHED")
+    assert not list(folder.glob(".beamcount*"))
+
+
+def test_one_file_has_the_local_bytes(job, folder):
+    output_of(f"words in -o there.csv {job.flags}", folder)
+    output_of("words in -o here.csv", folder)
+    assert (folder / "there.csv").read_bytes() == (folder / "here.csv").read_bytes()
     assert not list(folder.glob(".beamcount*"))
 
 

@@ -20,7 +20,7 @@ from beamcount.transforms.io.results.destination import Destination
 from beamcount.transforms.io.stores import storage
 from beamcount.transforms.io.stores.store import RangeReader
 from tests.deploy import servers
-from tests.deploy.helpers import PLAIN_ENV, files_in, prose
+from tests.deploy.helpers import PLAIN_ENV, files_in, prose, rows_of
 from tests.support import beamcount, output_of, refusal, write_files
 
 pytestmark = pytest.mark.deploy
@@ -90,7 +90,7 @@ def test_input_list_output_and_merge_give_the_local_bytes(store, tmp_path, form)
 def test_the_command_needs_the_url_and_the_extra(store, tmp_path, bare_python):
     store.write({"in.txt": "b a b\n"})
     output_of(f"words {store.url}/in.txt -o {store.url}/out", tmp_path, env=store.env)
-    assert store.read("out") == {"part-r-00000": b"a\t1\nb\t2\n", "_SUCCESS": b""}
+    assert rows_of(store.read("out")) == b"a\t1\nb\t2\n"
     command = [bare_python.with_name("beamcount"), "words", f"{store.url}/in.txt"]
     run = subprocess.run(command, env=PLAIN_ENV | store.env, capture_output=True)
     refusal(run, f"pip install '.[{storage.extra_for(store.url)}]'")
@@ -127,7 +127,7 @@ def test_only_a_result_is_replaced_and_only_when_asked(store):
             words.run(f"{store.url}/in", f"{store.url}/{output}", overwrite=overwrite)
     assert store.read() == before
     words.run(f"{store.url}/in", f"{store.url}/out", overwrite=True)
-    assert store.read("out") == {"part-r-00000": b"a\t1\n", "_SUCCESS": b""}
+    assert rows_of(store.read("out")) == b"a\t1\n"
 
 
 def test_a_failed_job_leaves_the_old_result(store):
