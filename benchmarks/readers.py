@@ -12,7 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from . import documents as make
-from .timing import race, time_once
+from .timing import race
 
 Lines = Sequence[str]
 
@@ -125,7 +125,6 @@ def main() -> None:
             output = Path(scratch, "out")
             ours = [Path(sys.executable).with_name("beamcount"), "words", folder, "-o", output]
             script = [sys.executable, "-m", "benchmarks.plain_readers", form, folder, output]
-            time_once(ours)  # Compiles any kernel that is not in the cache.
             timings = race({"command": ours, "script": script}, output, options.rounds)
         us, them = timings["command"].seconds, timings["script"].seconds
         size = sum(map(len, lines)) / 1e6

@@ -18,7 +18,7 @@ from tests.cases import Case, rows_of
 from tests.support import beamcount, refusal, write_files
 from tests.transforms.io.test_formats import CRAWL, fixture
 
-TABLE = pa.table({"id": [1, 2], "Text": ["ebb flood", "ebb"]})
+TABLE = pa.table({"id": [1, 2], "text": ["ebb flood", "ebb"]})
 DOCUMENTS = {
     "a.txt.lz4": bytes(cramjam.lz4.compress(b"ebb")),
     "b.HTM.gz": gzip.compress(b"<p>ebb</p><p>flood"),
@@ -32,8 +32,8 @@ TABLES = {
     "a.arrow": make.arrow(TABLE, stream=True),
     "b.feather.gz": gzip.compress(make.arrow(TABLE)),
     "c.orc": make.orc_file(TABLE),
-    "d.avro": make.avro({"id": "long", "Text": "string"}, TABLE.to_pylist()),
-    "e.xlsx": make.zipped(make.xlsx_parts(a=[["id", "Text"], [1, "ebb flood"], [2, "ebb"]])),
+    "d.avro": make.avro({"id": "long", "text": "string"}, TABLE.to_pylist()),
+    "e.xlsx": make.zipped(make.xlsx_parts(a=[["id", "text"], [1, "ebb flood"], [2, "ebb"]])),
 }
 
 
@@ -50,7 +50,7 @@ CASES = [
             f"no such field in {name}",
             f"words {name} --field body",
             {name: TABLES[name]},
-            error=(name, "body", "id, Text"),
+            error=(name, "body", "id, text"),
         )
         for name in ("a.arrow", "c.orc", "d.avro", "e.xlsx")
     ),
@@ -60,6 +60,26 @@ CASES = [
         {"a.warc.gz": b"".join(map(gzip.compress, CRAWL))},
         "<b>plain\ufffd\t1\nbr\t1\nzip\t1\né\t1\n",
         says=("2 responses", "unpacked", "replaced"),
+    ),
+    Case(
+        "unions and maps in Avro",
+        "words a.avro --field said --by about.sea",
+        {
+            "a.avro": make.avro(
+                {
+                    "said": [
+                        "null",
+                        "boolean",
+                        "long",
+                        "string",
+                        {"type": "array", "items": "string"},
+                    ],
+                    "about": {"type": "map", "values": "string"},
+                },
+                [{"said": said, "about": {"sea": "calm"}} for said in ("é", 1, True, None, ["é"])],
+            )
+        },
+        "calm\t1\t1\ncalm\ttrue\t1\ncalm\té\t2\n",
     ),
     Case("a scan", "words a.pdf", {"a.pdf": make.pdf([[]])}, "", says=("no text in a.pdf",)),
     Case(
@@ -150,6 +170,7 @@ TOO_LARGE = {
         _SHEET, "xl/worksheets/a.xml", b"</sheetData>", b"<row><c><v>1</v></c></row>", 1000
     ),
     "c.xlsx": _holding(lambda: _sheet(('t="n"', 'r="XFD1048576"'), [[1]])),
+    "e.xlsx": _holding(lambda: _sheet(('t="n"', 'r="CQ1048576"'), [[1]])),
     "d.xlsx": _holding(lambda: _sheet(("", ""), [["ebb " * 8000]] * 200_000)),
     "a.html.gz": _gzipped(b"<p>", b"ebb ", 5000),
     "b.html.gz": _gzipped(b"<p>", b"<br>", 100),
@@ -177,12 +198,15 @@ def test_past_a_limit_under_a_cap_on_memory(name, tmp_path):
 
 
 @pytest.mark.large
-def test_a_member_larger_than_the_memory(tmp_path):
+def test_text_larger_than_the_memory(tmp_path):
+    long_value = pa.DictionaryArray.from_arrays([0] * 3000, ["flow".ljust(2**20)])
+    write_files(tmp_path, {"c/a.arrow": make.arrow(pa.table({"text": long_value}))})
+    assert beamcount("words c", tmp_path, prefix=_CAP).stdout == b"flow\t3000\n"
     _swollen({"a.txt": "end"}, "a.txt", b"end", b"ebb" + b" " * 1020 + b"\n", 3000)(
         tmp_path / "a.zip"
     )
     write_files(
         tmp_path, {"b.lz4": bytes(cramjam.lz4.compress(b"flood".ljust(2**20, b"\n"))) * 3000}
     )
-    run = beamcount("words .", tmp_path, prefix=_CAP)
+    run = beamcount("words a.zip b.lz4", tmp_path, prefix=_CAP)
     assert run.stdout == b"ebb\t3072000\nend\t1\nflood\t3000\n", run.stderr

@@ -87,7 +87,7 @@ class Held:
             "a\n",
         ),
         (
-            "<p style='top:0;visibility:hidden !important'>x<p hidden=until-found>a<dialog open>b",
+            "<p style='x:0;visibility:hidden!important'>x<p hidden=until-found>a<dialog open>b",
             "a\nb\n",
         ),
         ("<body hidden>a", "a\n"),  # Until a script shows it.
@@ -191,7 +191,7 @@ again
 
 3
 00:00:05,000 --> 00:00:06,000
-1 < 2 & R&D, AT&T&not <3
+1 < 2 & R&D, AT&T&not <3 <sigh>
 """
 VTT = """WEBVTT - a title
 Kind: captions
@@ -229,11 +229,11 @@ and<00:01.500><c> row</c>
 
 
 def test_subtitles():
-    assert Held("subtitles", SRT).read() == "Cast off\nagain\n7\n1 < 2 & R&D, AT&T&not <3\n"
+    assert Held("subtitles", SRT).read() == "Cast off\nagain\n7\n1 < 2 & R&D, AT&T&not <3 <sigh>\n"
     assert Held("subtitles", VTT).read() == "Fish & chips\nNOTE 港 <b>\n42\n"
     assert Held("subtitles", ROLLING).read() == "cast off\nand row\n"
     assert Held("subtitles", "WEBVTT").read() == Held("subtitles", "").read() == ""
-    for broken in ("only words", SRT + "\n4\n00:00:07,000 --", VTT + "\n00:0"):
+    for broken in ("only words", SRT + "\n4", SRT + "\n4\n00:00:07,000 --", VTT + "\n00:0"):
         with pytest.raises(BeamcountError, match="cut short, corrupt"):
             Held("subtitles", broken).read()
 
@@ -276,6 +276,14 @@ CRAWL = [
         "Content-Encoding: gzip",
     ),
     make.response("http://b.example/", b"<b>plain\xff", "content-type: TEXT/PLAIN"),
+    make.response("http://c.example/", zlib.compress(b"z"), HTML, "Content-Encoding: deflate"),
+    make.response(
+        "http://c.example/",
+        b"<p>as is",
+        HTML,
+        "Content-Encoding: gzip",
+        "Transfer-Encoding: chunked",
+    ),
     make.response("http://b.example/", b"x", "Content-Type: image/png"),
     make.response("http://b.example/", b"Moved", status="301 Moved"),
     make.warc_record("resource", "metadata://log", b"x", "text/plain"),
@@ -286,8 +294,17 @@ CRAWL = [
 def test_a_crawl():
     crawl = Held("warc", b"".join(CRAWL), ["text", "host", "url", "date"])
     texts, hosts, urls, dates = zip(*crawl.read(), strict=True)
-    assert texts == ("ebb\n", "é\n", "zip\n", "br\n", "<b>plain\ufffd", "wet\r\n\r\ntext")
-    assert hosts == ("a.example", *["b.example"] * 4, None)
+    assert texts == (
+        "ebb\n",
+        "é\n",
+        "zip\n",
+        "br\n",
+        "<b>plain\ufffd",
+        "z\n",
+        "as is\n",
+        "wet\r\n\r\ntext",
+    )
+    assert hosts == ("a.example", *["b.example"] * 4, *["c.example"] * 2, None)
     assert (urls[0], dates[0]) == ("http://A.example:80/", "2025-06-07T08:09:10Z")
     assert crawl.said() == {"not_pages": 2, "bad_pages": 1, "mended_pages": 1}
 
@@ -314,13 +331,7 @@ def form_only(value):
 
 @pytest.mark.parametrize(("form", "data"), TABLES, ids=form_only)
 def test_tables(form, data):
-    assert Held(form, data, ["tags", "text"]).read() == [(["a"], "ebb"), ([], None)] * 2
-
-
-def test_an_avro_union():
-    rows = [{"text": value} for value in ("a", 1, True, None)]
-    data = make.avro({"text": ["null", "boolean", "long", "string"]}, rows)
-    assert Held("avro", data).read() == [("a",), ("1",), ("true",), (None,)]
+    assert Held(form, data, ["n", "text"]).read() == [(1, "ebb"), (2, None)] * 2
 
 
 FILES = {"a.txt": b"ebb " * 200, "é/" + "long" * 30: b"flood", "empty": b""}

@@ -16,9 +16,9 @@ from ...base.errors import BeamcountError
 from .streams import ChunkStream
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 Codec = Callable[[ChunkStream, int], Iterator[bytes]]
 
@@ -47,7 +47,7 @@ def _joined(start: Callable[[], Any]) -> Codec:
 
 def _gzip(stream: ChunkStream, size: int) -> Iterator[bytes]:
     # isal's decompressor object misreads a header that comes in two pieces. Its file does not.
-    with igzip.open(stream) as file:
+    with igzip.open(stream) as file:  # type: ignore[no-untyped-call]
         yield from iter(lambda: file.read1(size), b"")
 
 

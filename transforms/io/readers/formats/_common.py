@@ -16,11 +16,12 @@ MAX_PAGE_BYTES = 128 * MIB  # A web page, a chapter or a file of subtitles is he
 @contextlib.contextmanager
 def refusing_damage(name: str, title: str, *errors: type[BaseException]) -> Iterator[None]:
     """Words what a library raises. `errors` are its own, beside those that any parser has."""
+    errors += (EOFError, OSError, ValueError)
     try:
         yield
     except BeamcountError:
         raise
-    except (*errors, EOFError, OSError, ValueError) as error:
+    except errors as error:
         why = " ".join(str(error).split())[:200] or "it ends too soon"
         why = "".join(filter(str.isprintable, why))  # It may quote the file.
         raise BeamcountError(f"{name} is cut short, corrupt or not {title}: {why}") from error

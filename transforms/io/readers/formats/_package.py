@@ -16,8 +16,8 @@ from . import zip as zip_format
 from ._common import refusing_damage, whole
 
 MAX_UNPACKED_BYTES = 2048 * MIB
-# Real documents unpack to between 5 and 30 times their size.
-MAX_RATIO, ANY_RATIO_BYTES = 100, 32 * MIB
+# A large document that unpacks to so many times its size was made to exhaust its reader.
+MAX_RATIO, ANY_RATIO_BYTES = 100, 256 * MIB
 
 _OLE_START = b"\xd0\xcf\x11\xe0"
 
@@ -57,11 +57,6 @@ class Package:
             (posixpath.basename(link["Type"]), resolve(part, link["Target"]))
             for link in self.elements(listing, "Relationship")
         ]
-
-    def main_part(self) -> str:
-        if not (main := dict(self.related("")).get("officeDocument")):
-            raise ValueError("it names no main part")
-        return main
 
 
 def resolve(part: str, link: str) -> str:

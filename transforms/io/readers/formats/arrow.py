@@ -14,7 +14,7 @@ _FILE_START, _FEATHER_1_START = b"ARROW1", b"FEA1"
 
 
 def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
-    with source.open() as file, refusing_damage(source.name, "Arrow", pa.ArrowException):
+    with source.open() as file, refusing_damage(source.name, "Arrow", pa.ArrowException, KeyError):
         for batch in _batches(file, fields):
             batch = batch.select(wanted(batch.column_names, fields))
             batch.validate(full=True)  # The reader trusts the file's offsets.

@@ -1,6 +1,8 @@
 """Avro's container files, a block at a time."""
 
+import json
 import lzma
+import uuid
 import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,8 +12,10 @@ import fastavro
 import pyarrow as pa
 from fastavro.schema import SchemaParseException
 
+from ...files import splits
 from ...files.compression import zstd
 from ...files.streams import ChunkStream
+from ..fields import JSON
 from ..records import batch_of
 from ..source import Source
 from ._columns import wanted
@@ -22,7 +26,9 @@ _ERRORS = (
     *(SchemaParseException, pa.ArrowException),
     *(LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError),
 )
-_ROWS_AT_ONCE, _STORED_AT_ONCE = 2**14, 2**20
+_AS_JSON = json.JSONEncoder(
+    default=lambda value: value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+)
 
 
 def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
@@ -35,12 +41,12 @@ def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
         is_record = isinstance(schema, dict) and schema["type"] == "record"
         names = [field["name"] for field in schema["fields"]] if is_record else ["text"]
         rows: list[Any] = []
-        start = 0
+        size = 0
         for block in blocks:
             rows += block if is_record else ({"text": value} for value in block)
-            if len(rows) >= _ROWS_AT_ONCE or stream.tell() - start >= _STORED_AT_ONCE:
+            if (size := size + block.bytes_.tell()) >= splits.BLOCK_BYTES:
                 yield _batch(rows, names, fields)
-                rows, start = [], stream.tell()
+                rows, size = [], 0
         yield _batch(rows, names, fields)
 
 
@@ -50,17 +56,9 @@ def _batch(rows: list[Any], names: list[str], fields: Sequence[str]) -> pa.Recor
 
 
 def _array(values: list[Any]) -> pa.Array:
-    try:
+    kinds = set(map(type, values)) - {type(None)}
+    if len(kinds) <= 1 and kinds.isdisjoint([dict, list, uuid.UUID]):
         return pa.array(values)
-    except (pa.ArrowException, OverflowError):  # A union, such as of a number and a string.
-        return pa.array(list(map(_as_text, values)))
-
-
-def _as_text(value: object) -> object:
-    if isinstance(value, dict):
-        return {name: _as_text(inner) for name, inner in value.items()}
-    if isinstance(value, list):
-        return list(map(_as_text, value))
-    if isinstance(value, bool):
-        return str(value).lower()
-    return value if value is None or isinstance(value, bytes) else str(value)
+    # Arrow has no plain type for a union, which may be anywhere in a nested value.
+    written = pa.array(map(_AS_JSON.encode, values), JSON.storage_type)
+    return pa.ExtensionArray.from_storage(JSON, written)

@@ -18,7 +18,7 @@ _OFF = {"0", "false", "off"}
 def read(source: Source) -> Iterator[bytes]:
     end = paragraph_end(source)
     with opened(source, "docx") as package:
-        main = package.main_part()
+        main = dict(package.related("")).get("officeDocument", "word/document.xml")
         yield from as_blocks(_paragraphs(package.chunks(main), end))
         margins = set()  # Sections, and odd and even pages, often have the same header.
         for kind, part in package.related(main):

@@ -9,6 +9,7 @@ from resiliparse.parse.html import HTMLTree
 
 from ....base.errors import BeamcountError
 from ....kernels.text.markup import shown_text
+from ...files.binary import only_text
 from ...files.decoding import decode_lines
 from ..source import Source
 from ._common import in_steps, paragraph_end, whole
@@ -22,7 +23,13 @@ _DECLARED = re.compile(
 )
 _DECLARED_WITHIN = 2**16
 # Browsers read each of these labels as a larger set than Python does.
-_SUPERSETS = {"shift_jis": "cp932", "gbk": "gb18030", "euc_kr": "cp949", "big5": "big5hkscs"}
+_SUPERSETS = {
+    "shift_jis": "cp932",
+    "gbk": "gb18030",
+    "euc_kr": "cp949",
+    "big5": "big5hkscs",
+    "iso8859-11": "cp874",
+}
 
 _SELF_CLOSED = re.compile(r"<(?!br\b)([\w:-]++)([^<>]*+)(?<=/)>")
 
@@ -35,7 +42,8 @@ def read(source: Source) -> Iterator[bytes]:
 
 def page_text(data: bytes, name: str, source: Source, *, is_xml: bool) -> bytes:
     encoding, errors = charset(data) or source.reading.encoding, source.reading.errors
-    markup = b"".join(decode_lines([data], name, 0, encoding, errors, keep_bom=False)).decode()
+    chunks = only_text([data], name, encoding)
+    markup = b"".join(decode_lines(chunks, name, 0, encoding, errors, keep_bom=False)).decode()
     return visible_text(markup, name, source, is_xml=is_xml)
 
 

@@ -15,8 +15,10 @@ _VTT_CUE = re.compile(rf"\n{_TIMING}((?:\n(?!(?:[ \t]+\n\d+\n)?{_TIMING}).+)*)")
 # In SRT all is text but the numbers and times: people leave empty lines in a cue, or none after.
 _SRT_START = re.compile(rf"\n(?:[ \t\ufeff]*\d+[ \t]*\n)?{_TIMING}")
 _MEANT_AS_TIMING = re.compile(rf"\n\n(?:\d+\n)?(?!{_TIMING})(\d\d:[\d:,. >-]*)\n")
-_MARKUP = re.compile(r"<rt\b[^<>]*>[^<]*|</?[a-zA-Z][^<>\n]*>|<\d[\d:.]+>|\{\\[^{}\n]*\}")
-_ENTITY = re.compile(r"&#?\w+;")
+_TAG = r"</?(?:[bcisuv]|font|span|lang|ruby|rt|em|strong)(?:[ .\t][^<>\n]*)?>"
+# Also a ruby's reading, the time of a word, and a position such as {\an8}.
+_MARKUP = re.compile(rf"<rt>[^<\0]*|{_TAG}|<\d+:[\d:.]+>|\{{\\[^{{}}\n]*\}}", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{1,32};")
 
 
 def read(source: Source) -> Iterator[bytes]:
@@ -33,10 +35,12 @@ def read(source: Source) -> Iterator[bytes]:
 
 
 def _cues(text: str) -> list[str]:
-    for line in _MEANT_AS_TIMING.findall(text):
-        raise ValueError(f"{line!r} is not a cue's times")
+    if broken := _MEANT_AS_TIMING.search(text):
+        raise ValueError(f"{broken[1]!r} is not a cue's times")
     if text.lstrip().startswith("WEBVTT"):
         return _VTT_CUE.findall(text)
+    if re.search(r"\n\n\d+\n\Z", text[-20:]):
+        raise EOFError("its last cue has only a number")
     cues = _SRT_START.split(text)
     if len(cues) == 1 and text.strip():
         raise ValueError("it has no cue")

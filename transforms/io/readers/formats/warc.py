@@ -1,21 +1,31 @@
 """The pages of a web crawl: its responses in a WARC, or their text in a WET."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from urllib.parse import urlsplit
 
 import pyarrow as pa
+from fastwarc import stream_io
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 
 from ...files import splits
 from ...files.streams import ChunkStream
 from ..source import Source
 from . import html
-from ._common import MAX_PAGE_BYTES, refusing_damage, whole
+from ._common import refusing_damage, whole
 
 _SCHEMA = pa.schema(dict.fromkeys(["text", "url", "host", "date"], pa.large_string()))
 _HTML = ("text/html", "application/xhtml+xml")
 _WITH_CONTENT = (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.conversion)
+# How each starts, since some crawlers unpack a page and keep its headers, and what unpacks it.
+_CODINGS: dict[str, tuple[bytes, Callable[[io.BytesIO], stream_io.WarcReader]]] = {
+    "chunked": (rb"[0-9a-fA-F]+[ \r;]", stream_io.ChunkedReader),
+    "gzip": (rb"\x1f\x8b", stream_io.GzipReader),
+    "deflate": (rb"[^<\s]", lambda data: stream_io.GzipReader(data, zlib=True)),
+    "zstd": (rb"\x28\xb5", stream_io.ZstdReader),
+    "br": (rb"[^<]", stream_io.BrotliReader),
+}
 
 
 def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
@@ -58,9 +68,8 @@ def _text(record: WarcRecord, source: Source) -> bytes | None:
     name = f"the page at byte {record.stream_pos} of {source.name}"
     try:
         if is_http := record.is_http:
-            # Taken out of the stream, or a page that cannot be unpacked would end the file.
-            is_held = record.content_length <= MAX_PAGE_BYTES and record.freeze()
-            record.parse_http(auto_decode="all" if is_held else "none", quirks_mode=True)
+            # Its own decoding would end the file at a page that cannot be unpacked.
+            record.parse_http(auto_decode="none", quirks_mode=True)
         headers = record.http_headers if is_http else record.headers
         kind, _, parameters = (headers.get("Content-Type") or "").lower().partition(";")
         kind = kind.strip() or record.headers.get("WARC-Identified-Payload-Type") or ""
@@ -71,7 +80,11 @@ def _text(record: WarcRecord, source: Source) -> bytes | None:
         ):
             source.remarks["not_pages", source.name] += 1
             return None
-        data = whole(iter(lambda: record.reader.read(2**16), b""), name)
+        data = _all_of(record.reader, name)
+        codings = ",".join(headers.get(f"{of}-Encoding") or "" for of in ("Content", "Transfer"))
+        for coding in reversed(re.findall(r"\w+", codings.lower())):
+            if coding in _CODINGS and re.match(_CODINGS[coding][0], data):
+                data = _all_of(_CODINGS[coding][1](io.BytesIO(data)), name)
     except OSError:
         source.remarks["bad_pages", source.name] += 1
         return None
@@ -86,6 +99,10 @@ def _text(record: WarcRecord, source: Source) -> bytes | None:
     if kind not in _HTML:
         return text.encode()
     return html.visible_text(text, name, source, is_xml=kind != "text/html")
+
+
+def _all_of(reader: stream_io.WarcReader, name: str) -> bytes:
+    return whole(iter(lambda: reader.read(2**16), b""), name)
 
 
 def _host(url: str) -> str | None:

@@ -2,25 +2,20 @@
 
 import datetime
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ....base.errors import BeamcountError
-from ....base.limits import MIB, too_long
 from ..headers import MAX_TITLE_ROWS, find_header
 from ..records import BadRecord, batch_of
 from ..source import Source
 from ._columns import in_blocks
-from ._package import Package, opened
+from ._package import opened
+from ._workbook_limits import check
 
 _ROWS_AT_ONCE = 2**13
-_MAX_CELL_BYTES, _MAX_TEXT_BYTES = 4 * MIB, 1024 * MIB
-_SHORT_BYTES = 256  # Copies of such strings take little more room than their cells.
-_SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
-_SHARED_USE = re.compile(rb't="s"[^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<')
 
 
 def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
@@ -50,7 +45,7 @@ def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
 def _sheets(source: Source) -> Iterator[tuple[str, Iterator[Sequence[object]]]]:
     """The name of each one that is visible, and its rows that are not empty."""
     with opened(source, "xlsx", CalamineError) as package:
-        _check(package)
+        check(package)
         package.file.seek(0)
         book = CalamineWorkbook.from_filelike(package.file)
         for sheet in book.sheets_metadata:
@@ -72,22 +67,3 @@ def _text(cell: object) -> str:
         minutes, seconds = divmod(round(cell.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(cell)
-
-
-def _check(package: Package) -> None:
-    """Calamine stops before a part's checksum, and copies a shared string for each of its cells."""
-    lengths, size = [0], 0
-    for part in sorted(package.parts, key=lambda part: "sharedstrings" not in part):
-        if "sharedstrings" in part:
-            rest = b""
-            for chunk in package.chunks(part):
-                *strings, rest = _SHARED_END.split(rest + chunk)
-                lengths[-1:] = [*map(len, strings), 0]
-                if len(rest) > _MAX_CELL_BYTES:
-                    raise BeamcountError(too_long(f"a cell of {package.name}", _MAX_CELL_BYTES))
-        elif part.endswith((".xml", ".rels")) and "pivotcache" not in part:
-            may_grow = "sheet" in part and max(lengths) > _SHORT_BYTES
-            for chunk in package.chunks(part):
-                size += sum(lengths[int(n)] for n in _SHARED_USE.findall(chunk)) if may_grow else 0
-                if size > _MAX_TEXT_BYTES:
-                    raise BeamcountError(too_long(f"the text of {package.name}", _MAX_TEXT_BYTES))

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import lzma
+import os
 import stat
 import struct
 import zipfile
@@ -23,6 +24,8 @@ _IS_ENCRYPTED, _HAS_UTF8_NAME = 0x1, 0x800
 def read(source: Source) -> Iterator[Member]:
     with source.open() as file, refusing_damage(source.name, "zip", *ERRORS):
         archive = zipfile.ZipFile(file)
+        if sum(entry.compress_size for entry in archive.infolist()) > file.seek(0, os.SEEK_END):
+            raise ValueError("its members overlap")
         for entry in archive.infolist():
             name = member_name(_name(entry))
             if stat.S_ISLNK(entry.external_attr >> 16):
