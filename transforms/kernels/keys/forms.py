@@ -1,21 +1,41 @@
 """What a word counts as: what a map says, and then the stem of that."""
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ...base.errors import UsageError
-from ..compiler.jit import Ints
-from ..table.arena import MISSING
+from ..compiler.jit import Bytes, Ints, OutBytes, OutInts, kernel
+from ..compiler.machine import append_bytes, prefetch
 from ..table.interner import Interner
-from ..text.spans import Spans, Strings
+from ..text.spans import CR, LOOK_AHEAD, Spans, Strings, compare, view
 from ..tokenizers.splitter import Splitter
 from .entries import columns_of, cut, digest, joined, quoted
 from .wordlist import WordList, as_strings
 
+_ENGLISH = ("en", "eng", "english")
 _STEMS_AT_ONCE = 2**14  # Each is a Python object for a moment.
+
+
+class Changes(NamedTuple):
+    """What to put in the place of each word."""
+
+    pool: Bytes
+    places: Ints  # 0 to keep it, or else the start in `pool`, with the length in the low half.
+
+    @classmethod
+    def to(cls, forms: Spans) -> "Changes":
+        return cls(forms.data, forms.starts << 32 | forms.lengths)
+
+    def applied(self, words: Spans, gap: bytes = b"") -> Spans:
+        """With `gap`, just that byte lies between them."""
+        text = np.empty(_changed_size(*words[1:], self.places), np.uint8)
+        starts, ends = np.empty((2, words.size), np.int64)
+        _apply(*words, *self, ord(gap or b" "), text, starts, ends)
+        return Spans(text, starts, ends)
 
 
 class Map:
@@ -40,17 +60,17 @@ class Map:
         known = self._index.end
         ids = self._index.add(Spans.of(others))
         self._index.cells()[ids[ids >= known]] = rows[ids >= known]
+        self._pool, places = Changes.to(Spans.of(self.targets))
+        ids = self._index.ids()
+        self._index.cells()[ids] = places[self._index.cells()[ids]]
+        self._index.cells()[np.zeros(1, np.uint32)] = 0  # Of every word that is not here.
 
     @functools.cached_property
     def digest(self) -> str:
         return digest(self.forms, self.targets)
 
-    def __call__(self, words: Strings) -> Strings:
-        ids = self._index.find(Spans.of(words))
-        if not (listed := ids != MISSING).any():
-            return words
-        targets = self.targets.take(self._index.cells()[ids[listed]])
-        return pc.replace_with_mask(words, listed, targets)
+    def changes(self, words: Spans) -> Changes:
+        return Changes(self._pool, self._index.cells()[self._index.find(words)])
 
 
 map_of = functools.lru_cache(maxsize=2)(Map)
@@ -81,19 +101,83 @@ def stem_language(tag: str) -> str:
     raise UsageError(f"`stem={tag!r}` has no stemmer: give a code such as en, or one of {known}")
 
 
-def stems(words: Strings, language: str, has_spaces: bool) -> Strings:
-    """A word that would have an empty stem stays as it is."""
+def stems(words: Spans, language: str) -> Changes:
+    """Of each word in a token, if it has several. An empty stem changes nothing."""
     import Stemmer
 
-    if has_spaces:
-        parts = pc.split_pattern(words, " ")
-        parts = pa.ListArray.from_arrays(parts.offsets, stems(parts.flatten(), language, False))
-        return pc.binary_join(parts, as_strings(" ")[0])
-    stemmer, raw = Stemmer.Stemmer(language, 0), words.view(pa.large_binary())
-    chunks = [
-        pa.array(stemmer.stemWords(raw.slice(at, _STEMS_AT_ONCE).to_pylist()), raw.type)
-        for at in range(0, len(raw), _STEMS_AT_ONCE)
-    ]
-    found = pa.concat_arrays([raw[:0], *chunks]).view(words.type)
-    empty = Spans.of(found).lengths == 0
-    return pc.if_else(empty, words, found) if empty.any() else found
+    stem_all = Stemmer.Stemmer(language, 0).stemWords
+    rows = _may_change_in_english(words) if language in _ENGLISH else np.arange(words.size)
+    chunks = []
+    for start in range(0, len(rows), _STEMS_AT_ONCE):
+        text = words.select(rows[start : start + _STEMS_AT_ONCE]).joined(b"\r")
+        if b" " in text:
+            found = [b" ".join(stem_all(token.split(b" "))) for token in text.split(b"\r")]
+        else:
+            found = stem_all(text.split(b"\r"))
+        chunks.append(b"\r".join(found))
+    pool, found = Changes.to(ended_by_returns(b"".join(chunks)))
+    places = np.zeros(words.size, np.int64)
+    places[rows] = np.where(found & 0xFFFFFFFF, found, 0)
+    return Changes(pool, places)
+
+
+def _may_change_in_english(words: Spans) -> Ints:
+    """Snowball changes a word's last letters, an apostrophe at either end, and a Y.
+
+    Most of a large text's distinct tokens have none of these, and a stem holds Python's lock.
+    """
+    return np.flatnonzero(pc.match_substring_regex(words.strings(), r"[a-zA-Z']$|^'|[Y ]"))
+
+
+def ended_by_returns(text: bytes) -> Spans:
+    """Unlike `split`, this keeps empty strings and takes LF for any other byte."""
+    ends = np.flatnonzero(view(text) == CR)
+    return Spans(view(text), np.append(0, ends + 1)[:-1], ends)
+
+
+def differ(words: Spans, others: Spans) -> NDArray[np.bool_]:
+    flags = np.zeros(words.size, bool)
+    if words is not others:
+        _differ(*words, *others, flags.view(np.uint8))
+    return flags
+
+
+@kernel
+def _differ(
+    data: Bytes, starts: Ints, ends: Ints, other: Bytes, firsts: Ints, lasts: Ints, flags: OutBytes
+) -> None:
+    for at in range(len(flags)):
+        flags[at] = compare(data, starts[at], ends[at], other, firsts[at], lasts[at]) != 0
+
+
+@kernel
+def _changed_size(starts: Ints, ends: Ints, places: Ints) -> int:
+    size = len(places)
+    for at in range(len(places)):
+        size += places[at] & 0xFFFFFFFF | (ends[at] - starts[at]) & -(places[at] == 0)
+    return size
+
+
+@kernel
+def _apply(
+    data: Bytes,
+    starts: Ints,
+    ends: Ints,
+    pool: Bytes,
+    places: Ints,
+    gap: int,
+    text: OutBytes,
+    new_starts: OutInts,
+    new_ends: OutInts,
+) -> None:
+    size = 0
+    for at in range(len(places)):
+        prefetch(pool, places[np.uint64(min(at + LOOK_AHEAD, len(places) - 1))] >> 32)
+        # Both are copied, since no processor could guess which one is wanted.
+        own = (ends[at] - starts[at]) & -(places[at] == 0)
+        length = places[at] & 0xFFFFFFFF | own
+        append_bytes(text, size, data, starts[at], own)
+        append_bytes(text, size + own, pool, places[at] >> 32, length - own)
+        text[np.uint64(size + length)] = gap
+        new_starts[at], new_ends[at] = size, size + length
+        size += length + 1

@@ -13,11 +13,12 @@ import pyarrow.compute as pc
 
 from ..compiler.jit import Ints, OutInts
 from ..table.interner import Interner
-from ..text.spans import GrowingArray, Spans, Strings, buffers
+from ..text.spans import GrowingArray, Spans, Strings
 from ..tokenizers.splitter import Splitter
 from .entries import WILD, Entries, digest, joined, offsets_of, with_tokens
-from .forms import other_spellings
-from .trie import ANY_BYTES, Trie, as_lists
+from .forms import differ, other_spellings
+from .trie import Trie, as_lists
+from .wildcards import Patterns
 
 
 class _Symbols:
@@ -52,11 +53,11 @@ class Matcher:
 
         symbols = keys.dictionary_encode().indices.to_numpy().astype(np.int64) + 1
         self._sequences = symbols[words.indices.to_numpy()]
-        self.literal = _Symbols(keys, symbols)
+        self._literal = _Symbols(keys, symbols)
         places, others = other_spellings(words.dictionary, splitter)
         self._respelled = _Symbols(others, symbols[places]) if len(others) else None
         wild = np.flatnonzero(is_wild)
-        self._patterns = _pattern_trie(keys.take(wild), symbols[wild]) if len(wild) else None
+        self._patterns = Patterns(keys.take(wild), symbols[wild]) if len(wild) else None
         self.is_literal = not (self._respelled or self._patterns)
 
     @cached_property
@@ -84,24 +85,19 @@ class Matcher:
 
     def classes(self, words: Spans, keys: list[Spans], lists: GrowingArray) -> OutInts:
         """As the trie takes them. A literal entry matches `keys`, and a wildcard the word too."""
-        sources = [self.literal(spelling) for spelling in keys]
+        sources = [self._literal(spelling) for spelling in keys]
         sources += [self._respelled(words)] if self._respelled else []
         if len(sources) == 1 and not self._patterns:
             return sources[0]
         pairs = [(np.flatnonzero(symbols), symbols[symbols != 0]) for symbols in sources]
         if self._patterns:
-            spellings = [words, *(spelling for spelling in keys if spelling is not words)]
-            pairs += map(self._patterns.among_bytes, spellings)
+            pairs += self._patterns.matches(words)
+            for spelling in keys:
+                changed = np.flatnonzero(differ(words, spelling))
+                found = self._patterns.matches(spelling.select(changed))
+                pairs += [(changed[places], symbols) for places, symbols in found]
         owners, starts, symbols = as_lists(*map(np.concatenate, zip(*pairs, strict=True)))
         classes = np.zeros(words.size, np.int64)
         several = -(lists.extend(symbols) + starts)
         classes[owners] = np.where(symbols[starts + 1], several, symbols[starts])
         return classes
-
-
-def _pattern_trie(patterns: Strings, symbols: Ints) -> Trie:
-    # No text has the byte 0xFF, so it can stand for a wildcard.
-    marked = pc.replace_substring(patterns.view(pa.large_binary()), WILD.encode(), b"\xff")
-    data, offsets = buffers(marked)
-    steps = data[: offsets[-1]].astype(np.int64) + 1
-    return Trie.of(np.where(steps == 256, ANY_BYTES, steps), offsets, symbols, ANY_BYTES)

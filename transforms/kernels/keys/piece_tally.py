@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-import pyarrow.compute as pc
 
 from ..compiler.jit import Ids, Ints, OutBytes, kernel
 from ..table.arena import cell_of, prefetch_ahead, set_cell
@@ -14,8 +13,9 @@ from ..table.tables import Table, sorted_tables
 from ..text.spans import Spans
 from ..text.units import Text
 from ..tokenizers.lexicon import Lexicon
+from .forms import differ
 from .recipe import Recipe
-from .tokens import Flags
+from .trie import distinct_pairs
 
 _TOKENS_AT_ONCE = 2**16
 
@@ -59,21 +59,14 @@ class PieceTally:
             found = reader.examine(words, distinct=True)
             if listed:
                 places, _, rows = reader.matches(found)
-                pairs = np.unique(places << 32 | rows)  # A word counts once for a category.
-                names = Spans.of(listed.names).select(pairs & 0xFFFFFFFF)
-                _add(keys.add(names), moving[pairs >> 32], keys.data)
+                places, rows = distinct_pairs(places, rows)  # A word counts once for a category.
+                _add(keys.add(Spans.of(listed.names).select(rows)), moving[places], keys.data)
                 continue
             stopped = np.zeros(len(some), bool) if found.stopped is None else found.stopped
-            changed = _differ(words, found.keys) & ~stopped
+            changed = differ(words, found.keys) & ~stopped
             _add(some[stopped | changed], -moving[stopped | changed], keys.data)
             _add(keys.add(found.keys.select(changed)), moving[changed], keys.data)
         return keys
-
-
-def _differ(words: Spans, keys: Spans) -> Flags:
-    if keys is words:
-        return np.zeros(words.size, bool)
-    return np.asarray(pc.not_equal(words.strings(), keys.strings()))
 
 
 @kernel

@@ -14,7 +14,7 @@ from ..text.unicode import change_case
 from ..text.units import Text
 from ..tokenizers.rewriting import Rewriter
 from ..tokenizers.splitter import Splitter
-from .forms import Map, stems
+from .forms import Changes, Map, differ, ended_by_returns, stems
 from .matcher import Matcher
 
 Flags: TypeAlias = NDArray[np.bool_]
@@ -49,23 +49,23 @@ class Steps:
 
     @property
     def is_literal(self) -> bool:
-        """Whether one look-up in each list says all that there is to know of a token."""
+        """Whether a look-up in each list says all that there is to know of a token."""
         literal = all(matcher.is_literal for matcher in self.matchers)
-        return literal and not (self.changes_words or any(s.language for s in self.stops))
+        return literal and not (self.stem or any(s.language for s in self.stops))
 
     @property
     def reach(self) -> int:
         """How many of the tokens after one it may take to settle what starts there."""
         return sum(matcher.lengths[-1] - 1 for matcher in self.matchers)
 
-    def mapped(self, words: Strings) -> Strings:
-        return self.map(words) if self.map else words
+    def mapped(self, words: Spans, gap: bytes = b"") -> Spans:
+        return self.map.changes(words).applied(words, gap) if self.map else words
 
-    def stemmed(self, words: Strings) -> Strings:
-        return stems(words, self.stem, self.splitter.has_spaces) if self.stem else words
+    def stemmed(self, words: Spans, gap: bytes = b"") -> Spans:
+        return stems(words, self.stem).applied(words, gap) if self.stem else words
 
     def as_keys(self, words: Strings) -> Strings:
-        return self.stemmed(self.mapped(words))
+        return self.stemmed(self.mapped(Spans.of(words))).strings()
 
 
 class Tokens(NamedTuple):
@@ -107,21 +107,18 @@ class TokenReader:
                 some = pieces.select(slice(start, start + step))
                 words = self._rewriter.tokens(some, b"" if steps.changes_words else gap)
                 words = held.followed_by(words)
-                keys, stopped, classes, _ = self.examine(words)
+                keys, stopped, classes, _ = self.examine(words, gap=gap)
                 if stopped is not None and held_stopped is not None:
                     stopped[: held.size] |= held_stopped  # By a phrase that began earlier.
                 size = _settled(*words, ahead)
                 held = words.last(words.size - size)
                 held_stopped = None if stopped is None else stopped[size:]
-                if gap and steps.changes_words:
-                    data, starts, ends = Spans.of(keys.strings(gap))
-                    keys = Spans(data, starts, ends - 1)
                 yield Tokens(keys, stopped, classes, size)
 
-    def examine(self, words: Spans, *, distinct: bool = False) -> Tokens:
+    def examine(self, words: Spans, *, gap: bytes = b"", distinct: bool = False) -> Tokens:
         """Takes the splitter's tokens. `distinct` ones are not worth remembering."""
         quick = distinct or self.steps.is_literal
-        keys, classes = self._work_out(words) if quick else self._recall(words)
+        keys, classes = (self._work_out if quick else self._recall)(words, gap)
         stopped = np.zeros(words.size, bool) if self.steps.stops else None
         for (matcher, _), of_words in zip(self.steps.stops, classes, strict=False):
             assert stopped is not None
@@ -146,16 +143,16 @@ class TokenReader:
 
     def _forget(self) -> None:
         self._rewriter = Rewriter(self.steps.splitter)
-        # A token's cells are its class for each list, and then where its key is in `_keys`.
-        self._known = Interner(len(self.steps.matchers) + self.steps.changes_words or 1)
+        # A token's cells are its class for each list, and then its place in the Changes.
+        cells = len(self.steps.matchers) + self.steps.changes_words
+        self._known = Interner(max(cells, 1), self._memory)
         self._keys, self._lists = GrowingArray(np.uint8), GrowingArray(np.int64)
         self._lists.extend(np.zeros(1))
 
-    def _work_out(self, words: Spans) -> tuple[Spans, list[OutInts]]:
-        steps, mapped, keys = self.steps, words, words
-        if steps.changes_words:
-            strings = steps.mapped(words.strings())
-            mapped, keys = Spans.of(strings), Spans.of(steps.stemmed(strings))
+    def _work_out(self, words: Spans, gap: bytes) -> tuple[Spans, list[OutInts]]:
+        steps = self.steps
+        mapped = steps.mapped(words, gap)
+        keys = steps.stemmed(mapped, gap)
         classes = []
         for matcher, language in steps.stops:
             forms = [words, mapped] if steps.map else [words]
@@ -165,28 +162,27 @@ class TokenReader:
             classes.append(steps.listed.classes(words, [keys], self._lists))
         return keys, classes
 
-    def _recall(self, words: Spans) -> tuple[Spans, list[OutInts]]:
+    def _recall(self, words: Spans, gap: bytes) -> tuple[Spans, list[OutInts]]:
         known, end, lists = self._known, self._known.end, len(self.steps.matchers)
         ids = known.add(words)
         if len(new := known.ids(end)):
-            keys, cells = self._work_out(known.spans(new))
+            keys, cells = self._work_out(known.spans(new), b"")
             if self.steps.changes_words:
-                cells.append((self._keys.extend(keys.data) + keys.starts) << 32 | keys.lengths)
+                changed = differ(known.spans(new), keys)
+                pool, places = Changes.to(Spans.of(keys.select(changed).strings()))
+                cells.append(np.zeros(len(new), np.int64))
+                cells[-1][changed] = places + (self._keys.extend(pool) << 32)
             for column, values in enumerate(cells):
                 known.cells(column)[new] = values
         if self.steps.changes_words:
-            places = known.cells(lists)[ids]
-            starts = places >> 32
-            words = Spans(self._keys.items, starts, starts + (places & 0xFFFFFFFF))
+            words = Changes(self._keys.items, known.cells(lists)[ids]).applied(words, gap)
         return words, [known.cells(column)[ids] for column in range(lists)]
 
 
 def folded(words: Spans, language: str) -> Spans:
-    """For a built-in list. A token that ends a unit stays one."""
+    """As a built-in list has them."""
     text = words.joined(b"\r").replace("\u2019".encode(), b"'")
-    data = np.frombuffer(change_case(text, "fold", language), np.uint8)
-    ends = np.flatnonzero(data == ord("\r"))
-    return Spans(data, np.append(0, ends + 1)[:-1], ends)
+    return ended_by_returns(change_case(text, "fold", language))
 
 
 @kernel
