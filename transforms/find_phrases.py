@@ -3,18 +3,20 @@ from typing import Any
 
 import apache_beam as beam
 
+from ._engine.groups import KEY_TYPE
 from ._engine.keys import find_keys
 from ._engine.lists import Entries, Pairs
 from ._engine.verbs import WordVerb
 from .base.errors import UsageError
 
 
+@beam.typehints.with_input_types(KEY_TYPE)
 class FindPhrases(WordVerb):
     """Takes lines and gives each occurrence of each of the `phrases`, overlaps too, as `str`.
 
     The phrases are a side input, one to an element, and are split and cased as the text is. In
     their place may stand a `wordlist`, in which spaces part the entries, or `categories`: pairs
-    of an entry and the category to give for it.
+    of an entry and the category to give for it. `(group, line)` gives `(group, phrase)`.
     """
 
     def __init__(

@@ -1,16 +1,21 @@
 from dataclasses import replace
 from typing import Any
 
+import apache_beam as beam
+
+from ._engine.groups import KEY_TYPE
 from ._engine.verbs import WordVerb
 from .base.errors import require_range
 from .base.limits import MAX_N
 
 
+@beam.typehints.with_input_types(KEY_TYPE)
 class NGrams(WordVerb):
     """Takes lines and gives each run of `n` neighbouring words, joined by spaces, as `str`.
 
     `n` is a number, or the least and the most. An n-gram stays inside its element. One that holds
     any of the `stopwords` is left out, or with `stop_edges` one that starts or ends with one.
+    `(group, line)` gives `(group, n-gram)`.
     """
 
     def __init__(self, n: int | tuple[int, int], **options: Any):

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +14,8 @@ import pyarrow.compute as pc
 from ...base.errors import UsageError
 from ...kernels.keys.entries import mostly_single_words
 from ...kernels.keys.wordlist import as_strings, pack
-from ...kernels.text.spans import Strings, split
+from ...kernels.table import groups
+from ...kernels.text.spans import Spans, Strings, split
 from ...settings.reading import Reading
 from ..files.finding import File
 from ..files.splits import Split
@@ -22,7 +24,9 @@ from ..readers.archives import contents
 from ..readers.formats import reader_of
 from ..readers.selecting import batches_of
 from ..readers.source import Source, SplitReader
-from . import formats
+from .formats import csv as result_csv
+from .manifest import Manifest
+from .reader import ResultReader, is_part
 
 HEADERS = ("text", "word", "term", "form", "key", "token", "phrase", "entry")
 PAIRS = ("map", "categories")
@@ -30,7 +34,7 @@ PAIRS = ("map", "categories")
 _SNIFFED_ROWS = 50
 _COMMENT = r"(^|[\s\pZ])(\||#[\s\pZ]).*\pL.*"
 _COMMENT_LINE = r"^\s*(\||#\s).*\pL"
-_COUNTS = r"(\t-?\d[\d.e+-]*)+$"
+_COUNTS = r"^([^\t]*)(\t-?\d[\d.e+-]*)+$"
 _COMMA = re.compile(r"(?<!\d),|,(?!\d)|[\uff0c\u3001\u060c]")
 
 
@@ -42,6 +46,13 @@ class ListReader:
 
     def read(self, file: File, say: Callable[[str], None]) -> Iterator[bytes]:
         """As the packs of a WordList."""
+        manifest = Manifest.read(os.path.dirname(file.path)) if is_part(file) else None
+        if manifest and manifest.parts and self.role not in PAIRS:
+            listed = os.path.basename(file.path) in manifest.parts
+            tables = ResultReader(wanted=()).tables(Split(file, 0, file.size or 0), manifest)
+            for table in tables if listed else ():
+                yield _entries(groups.split_keys(table["key"])[1].strings())
+            return
         # Hadoop's job reads its list with Java's `Files.readString`, which keeps a BOM.
         reading = replace(self.reading, keep_bom=self.reading.hadoop and self.role not in PAIRS)
         [file] = kinds.with_formats(reading, [file])
@@ -57,6 +68,8 @@ class ListReader:
             yield self._delimited(source.name, _filled_lines(source.lines()), form, say)
         elif form == "json" and (rows := self._json_rows(source)):
             yield self._table(source.name, rows, say)
+        elif form == "xlsx":
+            yield self._headed(source.name, _sheet_rows(source), say)
         elif kinds.gives(source.split.file) == "records":
             yield from (
                 self._records(source.name, batch) for batch in batches_of(source, ()) if len(batch)
@@ -96,7 +109,7 @@ class ListReader:
 
     def _lines(self, lines: Strings) -> bytes:
         if _are_counts(lines):
-            return _entries(pc.replace_substring_regex(lines, _COUNTS, ""))
+            return _entries(pc.replace_substring_regex(lines, _COUNTS, r"\1"))
         if self.role == "phrases":
             return pack(lines)
         lines = _without_comments(lines)
@@ -111,16 +124,22 @@ class ListReader:
     def _delimited(self, name: str, lines: Strings, form: str, say: Callable[[str], None]) -> bytes:
         if self.role not in PAIRS and _are_counts(lines):
             return self._lines(lines)
+        names = lines[0].as_py().split(",") if len(lines) else []
+        if self.role not in PAIRS and "key" in names and "count" in names:
+            with contextlib.suppress(pa.ArrowInvalid):  # Then it is not a result of ours.
+                rows = result_csv.parse(Spans.of(lines).joined(b"\n"), names, len(names))
+                say(_header_notice(name, names))
+                return _entries(rows["key"].combine_chunks())
         if self.role != "phrases":
             lines = lines.filter(pc.invert(pc.match_substring_regex(lines, _COMMENT_LINE)))
-        rows = _rows(name, lines, form)
-        if rows and rows[0][0].lower() in HEADERS:
-            header = rows.pop(0)
-            say(f"took the first row of {name} for a header: {', '.join(header)}")
-            if header[0] == "key" and self.role not in PAIRS:  # As we write CSV.
-                return _entries(formats.unguarded(as_strings([row[0] for row in rows])))
+        return self._headed(name, _rows(name, lines, form), say)
+
+    def _headed(self, name: str, rows: list[list[str]], say: Callable[[str], None]) -> bytes:
+        first = rows[0] if rows else [""]
+        if first[0].lower() in HEADERS:
+            say(_header_notice(name, rows.pop(0)))
         elif len(rows) == 1 and self.role not in PAIRS:
-            rows = [[cell] for cell in rows[0]]
+            rows = [[cell] for cell in first]
         return self._table(name, rows, say)
 
     def _table(self, name: str, rows: list[list[str]], say: Callable[[str], None]) -> bytes:
@@ -135,6 +154,18 @@ class ListReader:
                 shown = next(filter(None, row), "")
                 raise UsageError(f"`{self.role}` needs two columns, but {name} has {shown!r} alone")
         return pack(firsts, as_strings([" ".join(row[1].split()) for row in rows]))
+
+
+def _header_notice(name: str, cells: list[str]) -> str:
+    return f"took the first row of {name} for a header: {', '.join(cells)}"
+
+
+def _sheet_rows(source: Source) -> list[list[str]]:
+    """A list need not have a header, so what was taken for one is a row too."""
+    batches = list(batches_of(source, ()))
+    columns = ([column.to_pylist() for column in batch.columns] for batch in batches)
+    rows = [list(row) for some in columns for row in zip(*some, strict=True)]
+    return [row for row in [*(batch.schema.names for batch in batches[:1]), *rows] if any(row)]
 
 
 def _filled_lines(blocks: Iterable[bytes]) -> Strings:

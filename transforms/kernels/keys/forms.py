@@ -1,6 +1,7 @@
 """What a word counts as: what a map says, and then the stem of that."""
 
 import functools
+import string
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +12,15 @@ from ...base.errors import UsageError
 from ..compiler.jit import Bytes, Ints, OutBytes, OutInts, kernel
 from ..compiler.machine import append_bytes, prefetch
 from ..table.interner import Interner
+from ..text.charsets import CharacterSet
 from ..text.spans import CR, LOOK_AHEAD, Spans, Strings, compare, view
 from ..tokenizers.splitter import Splitter
 from .entries import columns_of, cut, digest, joined, quoted
 from .wordlist import WordList, as_strings
 
 _ENGLISH = ("en", "eng", "english")
+_ENGLISH_ENDINGS = np.isin(np.arange(256), list(f"{string.ascii_letters}'".encode()))
+_Y_OR_SPACE = CharacterSet.of("Y ")
 _STEMS_AT_ONCE = 2**14  # Each is a Python object for a moment.
 
 
@@ -126,7 +130,12 @@ def _may_change_in_english(words: Spans) -> Ints:
 
     Most of a large text's distinct tokens have none of these, and a stem holds Python's lock.
     """
-    return np.flatnonzero(pc.match_substring_regex(words.strings(), r"[a-zA-Z']$|^'|[Y ]"))
+    data, starts, ends = words
+    if not len(data):
+        return starts[:0]
+    may_change = _ENGLISH_ENDINGS[data[ends - 1]] | (data.take(starts, mode="clip") == ord("'"))
+    may_change[_Y_OR_SPACE.holding(words)] = True
+    return np.flatnonzero(may_change)
 
 
 def ended_by_returns(text: bytes) -> Spans:

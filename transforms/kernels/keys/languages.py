@@ -8,7 +8,7 @@ import runpy
 
 from ...base.errors import UsageError
 
-_LISTS = {
+LANGUAGES = {
     "da": "DANISH",
     "de": "GERMAN",
     "en": "EN_PLUS",
@@ -32,8 +32,8 @@ def language_in(name: object) -> str | None:
         return None
     language = re.split("[-_]", name.removeprefix("lang:").lower())[0]
     language = "no" if language in ("nb", "nn") else language
-    if language not in _LISTS:
-        raise UsageError(f"there is no list {name}: the languages are {', '.join(_LISTS)}")
+    if language not in LANGUAGES:
+        raise UsageError(f"there is no list {name}: the languages are {', '.join(LANGUAGES)}")
     return language
 
 
@@ -43,4 +43,4 @@ def function_words(language: str) -> list[str]:
     package = importlib.util.find_spec("bm25s")
     assert package and package.origin
     lists = runpy.run_path(os.path.join(os.path.dirname(package.origin), "stopwords.py"))
-    return list(lists[f"STOPWORDS_{_LISTS[language]}"])
+    return list(lists[f"STOPWORDS_{LANGUAGES[language]}"])

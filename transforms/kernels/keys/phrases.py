@@ -25,7 +25,7 @@ class PhraseExtractor(TextExtractor):
 
     def find(self, source: Text) -> Iterator[Found]:
         unit_ends = self._units or self._reader.steps.reach > 0
-        for tokens in self._reader.read(source, unit_ends=unit_ends):
+        for tokens in self._reader.read(source, unit_ends=unit_ends, keyed=False):
             firsts, ends, rows = self._reader.matches(tokens)
             if self._are_categories:
                 kept = np.empty(len(rows), bool)

@@ -94,9 +94,10 @@ class TokenReader:
         unit_ends: bool = True,
         ahead: int = 0,
         share: int = 1,
+        keyed: bool = True,
     ) -> Iterator[Tokens]:
         """`gap` is the one byte between keys. The caller needs to see `ahead` tokens past each,
-        and makes up to `share` keys of each."""
+        and makes up to `share` keys of each. One that is not `keyed` needs only the classes."""
         steps, step = self.steps, max(_KEYS_AT_ONCE // share, 1)
         ahead += steps.reach
         held, held_stopped = split(b"", b""), None
@@ -107,7 +108,7 @@ class TokenReader:
                 some = pieces.select(slice(start, start + step))
                 words = self._rewriter.tokens(some, b"" if steps.changes_words else gap)
                 words = held.followed_by(words)
-                keys, stopped, classes, _ = self.examine(words, gap=gap)
+                keys, stopped, classes, _ = self.examine(words, gap=gap, keyed=keyed)
                 if stopped is not None and held_stopped is not None:
                     stopped[: held.size] |= held_stopped  # By a phrase that began earlier.
                 size = _settled(*words, ahead)
@@ -115,10 +116,14 @@ class TokenReader:
                 held_stopped = None if stopped is None else stopped[size:]
                 yield Tokens(keys, stopped, classes, size)
 
-    def examine(self, words: Spans, *, gap: bytes = b"", distinct: bool = False) -> Tokens:
+    def examine(
+        self, words: Spans, *, gap: bytes = b"", distinct: bool = False, keyed: bool = True
+    ) -> Tokens:
         """Takes the splitter's tokens. `distinct` ones are not worth remembering."""
-        quick = distinct or self.steps.is_literal
-        keys, classes = (self._work_out if quick else self._recall)(words, gap)
+        if distinct or self.steps.is_literal:
+            keys, classes = self._work_out(words, gap)
+        else:
+            keys, classes = self._recall(words, gap, keyed)
         stopped = np.zeros(words.size, bool) if self.steps.stops else None
         for (matcher, _), of_words in zip(self.steps.stops, classes, strict=False):
             assert stopped is not None
@@ -162,7 +167,7 @@ class TokenReader:
             classes.append(steps.listed.classes(words, [keys], self._lists))
         return keys, classes
 
-    def _recall(self, words: Spans, gap: bytes) -> tuple[Spans, list[OutInts]]:
+    def _recall(self, words: Spans, gap: bytes, keyed: bool) -> tuple[Spans, list[OutInts]]:
         known, end, lists = self._known, self._known.end, len(self.steps.matchers)
         ids = known.add(words)
         if len(new := known.ids(end)):
@@ -174,7 +179,7 @@ class TokenReader:
                 cells[-1][changed] = places + (self._keys.extend(pool) << 32)
             for column, values in enumerate(cells):
                 known.cells(column)[new] = values
-        if self.steps.changes_words:
+        if self.steps.changes_words and keyed:
             words = Changes(self._keys.items, known.cells(lists)[ids]).applied(words, gap)
         return words, [known.cells(column)[ids] for column in range(lists)]
 

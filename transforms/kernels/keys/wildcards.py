@@ -14,7 +14,7 @@ _ANY = 256  # The symbol of a byte is its value plus one. No text has this last 
 
 
 class Patterns:
-    """Those like `*ing` are matched from a word's end, so that most words fail within a few bytes."""
+    """Those like `*ing` are matched from a word's end, so that most words fail at once."""
 
     def __init__(self, patterns: Strings, rows: Ints) -> None:
         marked = pc.replace_substring(patterns.view(pa.large_binary()), WILD.encode(), b"\xff")
