@@ -164,7 +164,7 @@ CASES = [
         "categories with zeros and docs",
         "wordlist a --categories c --wildcards --zeros --columns count,docs,per-million",
         {"a": "not good\ngood goods", "c": "not good\tx y\ngood*\tx y\ngood\tz\nbad\tnone"},
-        "none\t0\t0\t0.0\nx y\t3\t2\t750000.0\nz\t2\t2\t500000.0\n",
+        "none\t0\t0\t0\nx y\t3\t2\t750000\nz\t2\t2\t500000\n",
     ),
     Case(
         "zeros are spelled as counts are, and not given for stop words",
@@ -208,6 +208,13 @@ CASES = [
         "words a --map m --map n",
         {"a": "saw", "m": "saw,see", "n": "saw,saw"},
         error=("--map", "saw", "see"),
+    ),
+    Case(
+        "commas on several lines",
+        "words a --stopwords s",
+        {"a": "a a,b", "s": "a,b\nc,d"},
+        "a\t1\n",
+        says=("commas",),
     ),
     Case("no such stemmer", "words a --stem xx", {"a": "x"}, error=("--stem xx", "english")),
     Case("no such list", "words a --stopwords lang:xx", {"a": "x"}, error=("lang:xx", "en")),
@@ -273,8 +280,9 @@ def test_lists_in_python(pipeline):
         lines = pipeline | beam.Create(["The geese of Rome flew"])
         options = {"stopwords": "lang:en", "stop_edges": True, "map": {"geese": "goose"}}
         assert_that(lines | NGrams(3, **options), equal_to(["goose of Rome"]))
+        assert_that(lines | FindPhrases([], stopwords=[], map={}), equal_to([]), label="Empty")
         pairs = pipeline | "Pairs" >> beam.Create([("ge*", "bird"), ("Rome flew", "event")])
-        found = lines | FindPhrases(categories=pairs, wildcards=True)
+        found = lines | "Kinds" >> FindPhrases(categories=pairs, wildcards=True)
         assert_that(found, equal_to(["bird", "event"]), label="Categories")
 
 

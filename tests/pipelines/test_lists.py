@@ -215,7 +215,11 @@ def test_listed_entries(contents, study, role, entries, single, columns, scope, 
     assert rows == [row[: 2 + ("docs" in columns)] for row in expected]
 
 
-@given(files, texts, st.booleans(), scopes, tokenizing, scales, running)
+# With a key group, entries are not cut as the text is.
+cutting_entries = tokenizing.filter(lambda options: "<key>" not in options.get("pattern", ""))
+
+
+@given(files, texts, st.booleans(), scopes, cutting_entries, scales, running)
 def test_any_text_as_phrases(contents, listed, zeros, scope, options, scale, run):
     listed = f"a b\nb\n{listed}\n{contents[0][:30]}\n"
     entries = {tuple(tokens) for tokens in tokens_by_unit([listed], "line", options) if tokens}

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,6 +29,8 @@ from .formats import csv as result_csv
 from .manifest import Manifest
 from .reader import ResultReader, is_part
 
+Say: TypeAlias = Callable[[str], None]  # Takes a notice.
+
 HEADERS = ("text", "word", "term", "form", "key", "token", "phrase", "entry")
 PAIRS = ("map", "categories")
 
@@ -35,6 +38,7 @@ _SNIFFED_ROWS = 50
 _COMMENT = r"(^|[\s\pZ])(\||#[\s\pZ]).*\pL.*"
 _COMMENT_LINE = r"^\s*(\||#\s).*\pL"
 _COUNTS = r"^([^\t]*)(\t-?\d[\d.e+-]*)+$"
+_COMMAS = r"\pL, ?\pL"
 _COMMA = re.compile(r"(?<!\d),|,(?!\d)|[\uff0c\u3001\u060c]")
 
 
@@ -44,7 +48,7 @@ class ListReader:
     reading: Reading
     delimiter: str | None = None  # If the entries are keywords, which part their own lines.
 
-    def read(self, file: File, say: Callable[[str], None]) -> Iterator[bytes]:
+    def read(self, file: File, say: Say) -> Iterator[bytes]:
         """As the packs of a WordList."""
         manifest = Manifest.read(os.path.dirname(file.path)) if is_part(file) else None
         if manifest and manifest.parts and self.role not in PAIRS:
@@ -62,7 +66,7 @@ class ListReader:
         for sentence in remarks.sentences(whole.remarks):
             say(sentence)
 
-    def _packs(self, source: Source, say: Callable[[str], None]) -> Iterator[bytes]:
+    def _packs(self, source: Source, say: Say) -> Iterator[bytes]:
         form = source.split.file.format or "text"
         if form in ("csv", "tsv"):
             yield self._delimited(source.name, _filled_lines(source.lines()), form, say)
@@ -78,7 +82,7 @@ class ListReader:
             yield self._delimited(source.name, _filled_lines(reader_of(form).read(source)), "", say)
         else:
             lines = _filled_lines(reader_of(form).read(source))
-            yield pack(lines) if self.reading.hadoop else self._lines(lines)
+            yield pack(lines) if self.reading.hadoop else self._lines(source.name, lines, say)
 
     def _json_rows(self, source: Source) -> list[list[str]]:
         """Of an array of strings, or of an object that pairs them. Neither is records."""
@@ -99,15 +103,14 @@ class ListReader:
             wanted = "a second field, and one" if width == 2 else "a field"
             known, has = ", ".join(HEADERS), ", ".join(names)
             raise UsageError(f"the list {name} needs {wanted} named one of {known}; it has {has}")
-        found = (fields.follow(batch, field) for field in dict.fromkeys(named[:1] + names))
-        columns = [column for column in found if column is not None]
+        columns = [fields.follow(batch, field)[0] for field in dict.fromkeys(named[:1] + names)]
         values = fields.flattened(columns[width - 1])
         texts = fields.as_text(values.array)[0]
         if width == 1:
             return _entries(texts)
         return pack(fields.as_text(columns[0].array)[0].take(values.records), texts)
 
-    def _lines(self, lines: Strings) -> bytes:
+    def _lines(self, name: str, lines: Strings, say: Say) -> bytes:
         if _are_counts(lines):
             return _entries(pc.replace_substring_regex(lines, _COUNTS, r"\1"))
         if self.role == "phrases":
@@ -118,12 +121,16 @@ class ListReader:
             if items := [item for item in _COMMA.split(line) if item.strip()]:
                 # With another delimiter, the line may also be one keyword that has a comma.
                 lines = as_strings([line, *items] if self.delimiter else items)
+        elif not self.delimiter and 2 * pc.match_substring_regex(lines, _COMMAS).true_count > len(
+            lines
+        ):
+            say(f"commas part entries only in a list of one line, and {name} has more lines")
         is_whole = self.delimiter is None and mostly_single_words(lines)
         return _entries(lines) if is_whole else pack(lines)
 
-    def _delimited(self, name: str, lines: Strings, form: str, say: Callable[[str], None]) -> bytes:
+    def _delimited(self, name: str, lines: Strings, form: str, say: Say) -> bytes:
         if self.role not in PAIRS and _are_counts(lines):
-            return self._lines(lines)
+            return self._lines(name, lines, say)
         names = lines[0].as_py().split(",") if len(lines) else []
         if self.role not in PAIRS and "key" in names and "count" in names:
             with contextlib.suppress(pa.ArrowInvalid):  # Then it is not a result of ours.
@@ -134,7 +141,7 @@ class ListReader:
             lines = lines.filter(pc.invert(pc.match_substring_regex(lines, _COMMENT_LINE)))
         return self._headed(name, _rows(name, lines, form), say)
 
-    def _headed(self, name: str, rows: list[list[str]], say: Callable[[str], None]) -> bytes:
+    def _headed(self, name: str, rows: list[list[str]], say: Say) -> bytes:
         first = rows[0] if rows else [""]
         if first[0].lower() in HEADERS:
             say(_header_notice(name, rows.pop(0)))
@@ -142,7 +149,7 @@ class ListReader:
             rows = [[cell] for cell in first]
         return self._table(name, rows, say)
 
-    def _table(self, name: str, rows: list[list[str]], say: Callable[[str], None]) -> bytes:
+    def _table(self, name: str, rows: list[list[str]], say: Say) -> bytes:
         width = 2 if self.role in PAIRS else 1
         if any(any(row[width:]) for row in rows):
             say(f"read only the first {'column' if width == 1 else 'two columns'} of {name}")
