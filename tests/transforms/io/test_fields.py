@@ -299,6 +299,16 @@ def test_a_quote_in_tsv_is_text_if_the_rows_are_whole_without_it(rows, expected,
         assert read({"a.tsv": f"id\ttext\tmore\n{rows}"}).elements == expected
 
 
+def test_spaces_that_follow_each_delimiter_are_not_in_the_values():
+    assert read({"a.csv": "id, text\n1, x\n"}).elements == ["x"]
+    assert read({"a.csv": "id,text\n1, x\n"}).elements == [" x"]
+
+
+def test_plain_files_can_have_a_scope_of_their_own():
+    found = read({"a": "a\nb\n\nc"} | lines({"text": "d\n\ne"}), plain_scope="paragraph")
+    assert found.elements == ["a\nb", "c", "d\n\ne"]
+
+
 def test_many_small_files_make_few_batches_and_keep_their_sizes():
     files = {f"d/{n:03}.txt": "é\r\n" * n for n in range(200)}
     with texts_of(files, by="file") as (text,):

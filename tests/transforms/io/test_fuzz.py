@@ -10,6 +10,7 @@ import lzma
 import os
 import random
 
+import pyarrow as pa
 import pytest
 
 from beamcount.transforms import BeamcountError
@@ -91,7 +92,11 @@ def read_all(split, pick):
     recipe = Recipe(pick.choice(SPLITTERS), range(1, pick.choice([2, 4])))
     stow = pick.choice([None, lambda table: lambda: table])
     tally = start_tally(recipe, grouped=bool(reading.by), memory=pick.choice([1, 2**30]), docs=stow)
-    return [*tally.add(FileText((split,), reading)), *tally.flush()]
+    tables = [*tally.add(FileText((split,), reading)), *tally.flush()]
+    # A group is a prefix of the key, and has bytes that UTF-8 lacks.
+    return [
+        t.set_column(0, "key", t[0].view(pa.large_binary())) if reading.by else t for t in tables
+    ]
 
 
 @pytest.mark.parametrize("name", SAMPLES | RESULTS)

@@ -40,7 +40,7 @@ def passing(conditions: Sequence[Condition], columns: Sequence[Strings], name: s
             raise BeamcountError(
                 f"{name}: `where={condition.written!r}` compares numbers, but "
                 f"{condition.selector.name} is {values[row].as_py()[:60]!r}. "
-                "Take a slice such as [:4], or write the right side as the values are written"
+                "Take a slice such as [:4], or drop such records with another `where`"
             )
     return kept
 

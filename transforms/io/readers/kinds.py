@@ -167,7 +167,7 @@ def _glob_for(file: File) -> str:
 
 
 def scope_of(reading: Reading, file: File) -> str:
-    return reading.scope or ("document" if gives(file) == "records" else "line")
+    return reading.scope or ("document" if gives(file) == "records" else reading.plain_scope)
 
 
 def boundary(reading: Reading, file: File) -> re.Pattern[bytes] | None:

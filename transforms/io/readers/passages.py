@@ -77,11 +77,11 @@ class Passage(Text):
 
     def __init__(self, source: Source, batches: Iterator[pa.RecordBatch] | None, before: int):
         self._source, self._batches, self._before = source, batches, before
-        self._scope = kinds.scope_of(source.reading, source.split.file)
+        self.scope = kinds.scope_of(source.reading, source.split.file)
         self.name = None if source.split.start else source.name
         self.whereabouts = f" in {source.name}"
         self.wraps = batches is None
-        self._is_one_unit = self.wraps and self._scope == "document"
+        self._is_one_unit = self.wraps and self.scope == "document"
         self.bytes_read = 0  # Of a plain file after decompression, and of the fields of records.
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
@@ -158,11 +158,11 @@ class Passage(Text):
 
     def _numbered_units(self, groups: tuple[str | int, ...], file: str) -> Iterator[Piece]:
         line = self._before + 1
-        limit = self.limit(f"a {self._scope}", MAX_RECORD_BYTES)
+        limit = self.limit(f"a {self.scope}", MAX_RECORD_BYTES)
         for block in recut(self._ahead(self._plain()), after_last(b"\n"), limit):
             data = view(block)
             is_end = data == LF
-            is_line_end = data == CR if self._scope == "sentence" else is_end | (data == CR)
+            is_line_end = data == CR if self.scope == "sentence" else is_end | (data == CR)
             line_ends, ends = np.flatnonzero(is_line_end), np.flatnonzero(is_end)
             numbers = pa.array(line + line_ends.searchsorted(np.append(0, ends[:-1] + 1)))
             sizes = np.diff(ends, prepend=-1)
@@ -183,27 +183,27 @@ class Passage(Text):
                 groups = *groups, file, pa.array(numbers + self._before + 1)
             block = join_units(values)
             blocks = list(self._rescoped(block))
-            first_units = _first_units(block, blocks, self._scope, len(values))[first_values]
-            whole = self._scope == "document" and bool((np.diff(first_values) != 1).any())
+            first_units = _first_units(block, blocks, self.scope, len(values))[first_values]
+            whole = self.scope == "document" and bool((np.diff(first_values) != 1).any())
             sizes = np.diff(buffers(values)[1][first_values])
             text, units = self._excerpt(blocks, values), int(first_units[-1])
             yield Piece(text, units, first_units[:-1], groups, file, sizes, True, whole)
 
     def _rescoped(self, values: bytes) -> Iterable[bytes]:
         """From a unit for each value, to the units of the scope."""
-        if self._scope == "document" or not values:
+        if self.scope == "document" or not values:
             return _in_blocks(values)
-        return self._units(_in_blocks(_as_lines(values, self._scope).replace(b"\r", b"\n")))
+        return self._units(_in_blocks(_as_lines(values, self.scope).replace(b"\r", b"\n")))
 
     def _units(self, lines: Iterable[bytes]) -> Iterable[bytes]:
-        if self._scope == "sentence":
+        if self.scope == "sentence":
             return as_sentences(lines, self._source.reading.locale)
-        return as_paragraphs(lines) if self._scope == "paragraph" else lines
+        return as_paragraphs(lines) if self.scope == "paragraph" else lines
 
     def _excerpt(self, blocks: Iterable[bytes], values: Strings | None = None) -> Excerpt:
         details = blocks, self.name, self.whereabouts, self.wraps
         self.name = None
-        if self._scope != "document":
+        if self.scope != "document":
             return Excerpt(*details)
         return _WholeFile(*details) if values is None else _WholeValues(*details, values=values)
 

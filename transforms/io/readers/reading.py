@@ -21,7 +21,15 @@ from .presence import Search
 from .source import Source
 from .source import SplitReader as SplitReader
 
-_NOT_SETTINGS = ("include", "exclude", "keep_bom", "for_keywords", "field_is_borrowed", "numbered")
+_NOT_SETTINGS = (
+    "include",
+    "exclude",
+    "keep_bom",
+    "for_keywords",
+    "field_is_borrowed",
+    "plain_scope",
+    "numbered",
+)
 
 
 @dataclass
@@ -85,7 +93,9 @@ class FileText(Text):
 
     def settings(self) -> dict[str, object]:
         given = self.reading.given(Reading).items()
-        scope = self.reading.scope or ("document" if self._has_records else "line")
+        scope = self.reading.scope or (
+            "document" if self._has_records else self.reading.plain_scope
+        )
         return {
             name: list(value) if isinstance(value, tuple) else value
             for name, value in given
@@ -106,25 +116,21 @@ class FileText(Text):
                 yield split, length_of(self._source(split)) if split.end != split.file.size else 0
 
     def __iter__(self) -> Iterator[object]:
+        reading = self.reading
         if self.is_grouped:
             for documents in self.documents():
-                units = zip(_groups_of_units(documents), self._units(documents.text), strict=False)
+                scope = reading.scope or ("document" if documents.records else reading.plain_scope)
+                units = zip(
+                    _groups_of_units(documents), _units(documents.text, scope), strict=False
+                )
                 yield from (pair for pair in units if pair[1] is not None)
-        elif self.reading.scope in ("sentence", "paragraph"):
-            yield from (unit for unit in self._units(self) if unit is not None)
         else:
-            yield from self._units(self)
+            for part in self.parts():
+                texts = _units(part, part.scope)
+                has_gaps = part.scope in ("sentence", "paragraph")
+                yield from (text for text in texts if text is not None) if has_gaps else texts
         for sentence in remarks.sentences(self._remarks):
             LOG.warning("%s", sentence)
-
-    def _units(self, text: Text) -> Iterator[str | None]:
-        """None for what is only a gap between paragraphs."""
-        units = split_units(text.blocks())
-        if self.reading.scope == "sentence":
-            return (unit.rstrip() or None for unit in units)
-        if self.reading.scope != "paragraph":
-            return units
-        return (unit.rpartition("\n")[0] if "\n" in unit else None for unit in units)
 
     def _source(
         self, split: Split, progress: Progress | None = None, remarks: Remarks | None = None
@@ -135,6 +141,16 @@ class FileText(Text):
         if progress is None or remarks is None:
             return SplitReader(split, self.reading, peeking=True)
         return SplitReader(split, self.reading, progress, remarks)
+
+
+def _units(text: Text, scope: str) -> Iterator[str | None]:
+    """None for what is only a gap between paragraphs."""
+    units = split_units(text.blocks())
+    if scope == "sentence":
+        return (unit.rstrip() or None for unit in units)
+    if scope == "paragraph":
+        return (unit.rpartition("\n")[0] if "\n" in unit else None for unit in units)
+    return units
 
 
 def _batches(source: Source, search: Search | None) -> Iterator[pa.RecordBatch]:

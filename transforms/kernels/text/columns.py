@@ -27,6 +27,7 @@ class Layout(NamedTuple):
     delimiter: bytes
     width: int
     columns: tuple[int, ...]  # Those that are wanted.
+    padded: bool  # Whether the spaces after a delimiter are part of it.
 
 
 class Rows(NamedTuple):
@@ -38,14 +39,14 @@ class Rows(NamedTuple):
 
 def read_rows(block: bytes, layout: Layout, *, last: bool, skip: bool) -> tuple[Rows, int]:
     """The whole rows of a block, and where they end. With `skip`, a fault does not stop it."""
-    delimiter, width, columns = layout
+    delimiter, width, columns, padded = layout
     most = count_bytes(block, b"\n") + 1
     slots = np.full(width, -1)
     slots[list(columns)] = np.arange(len(columns)) * most
     text = np.empty(len(block), np.uint8)
     starts, ends = np.empty((2, len(columns) * most), np.int64)
     size, done, skipped, fault = _read(
-        view(block), view(delimiter), slots, last, skip, text, starts, ends
+        view(block), view(delimiter), slots, padded, last, skip, text, starts, ends
     )
     cells = Spans(text, starts, ends)
     wanted = [cells.select(slice(at, at + size)).strings() for at in slots[list(columns)]]
@@ -73,6 +74,7 @@ def _read(
     data: Bytes,
     delimiter: Bytes,
     slots: Ints,
+    padded: bool,
     last: bool,
     skip: bool,
     text: OutBytes,
@@ -105,6 +107,7 @@ def _read(
         if cells < width and slots[cells] >= 0:
             starts[slots[cells] + rows] = size
             if closing < 0:
+                at = start if padded else at
                 append_bytes(text, size, data, at, end - at)
                 size += end - at
             done_to = start + 1

@@ -27,7 +27,12 @@ def read(
     with source.placing_faults(from_head=True):
         header, header_lines = _header(head, tuple(fields), delimiters)
     wanted = tuple(set(header.columns.values()))
-    layout = Layout(delimiters[header.table].encode(), header.width, wanted)
+    delimiter, names = (
+        delimiters[header.table].encode(),
+        head.split(b"\n", header_lines)[header_lines - 1],
+    )
+    padded = names.count(delimiter + b" ") >= header.width - 1 > 0
+    layout = Layout(delimiter, header.width, wanted, padded)
 
     def parse(data: bytes, is_last: bool) -> tuple[Rows, int]:
         rows, used = read_rows(data, layout, last=is_last, skip=source.reading.skip_bad_records)

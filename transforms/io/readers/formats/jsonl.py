@@ -1,6 +1,7 @@
 """JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -37,12 +38,16 @@ def read_objects(records: Spans, source: Source, fields: Sequence[str]) -> pa.Re
             continue
         if not source.reading.skip_bad_records:
             line = count_line_ends(records.data[:start].tobytes())
-            raise BadRecord(line, f"{_fault(record)}. {SKIP_IT}")
+            raise BadRecord(line, f"{_fault(record, source)}. {SKIP_IT}")
         source.remarks["bad_records", source.name] += 1
     return batch_of(json_members(members, fields, good), int(good.sum()))
 
 
-def _fault(record: str) -> str:
+def _fault(record: str, source: Source) -> str:
+    if source.split.file.format == "jsonl" and re.match(r"\s*(\[\s*(\{|$)|\{\s*$)", record):
+        return (
+            "a record must be a JSON object on one line: for other JSON give `input_format='json'`"
+        )
     if not record.lstrip().startswith("{"):
         return "a record must be a JSON object"
     try:
