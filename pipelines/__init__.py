@@ -9,6 +9,8 @@ JOBS = (
     "chars",
     "collocations",
     "compare",
+    "find",
+    "overlap",
     "stats",
     "merge",
 )

@@ -21,7 +21,11 @@ if TYPE_CHECKING:
     from .describe_text import Statistics as Statistics
     from .detach import Detach as Detach
     from .filter_by_side_input import FilterBySideInput as FilterBySideInput
+    from .find_in_context import FindInContext as FindInContext
+    from .find_in_context import Occurrence as Occurrence
     from .find_phrases import FindPhrases as FindPhrases
+    from .measure_overlap import MeasureOverlap as MeasureOverlap
+    from .measure_overlap import Overlap as Overlap
     from .neighbours import Neighbours as Neighbours
     from .ngrams import Bigrams as Bigrams
     from .ngrams import NGrams as NGrams
@@ -46,9 +50,13 @@ _MODULES = {
     "Detach": "detach",
     "Dispersion": "_engine.counts",
     "FilterBySideInput": "filter_by_side_input",
+    "FindInContext": "find_in_context",
     "FindPhrases": "find_phrases",
+    "MeasureOverlap": "measure_overlap",
     "NGrams": "ngrams",
     "Neighbours": "neighbours",
+    "Occurrence": "find_in_context",
+    "Overlap": "measure_overlap",
     "ReadCounts": "read_counts",
     "ReadText": "read_text",
     "Score": "score",
