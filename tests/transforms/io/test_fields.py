@@ -1,6 +1,7 @@
 """Fields, groups and filters, against plain Python."""
 
 import csv
+import datetime
 import io
 import json
 import operator
@@ -166,6 +167,22 @@ def test_values_are_as_written():
     assert not found.remarks
 
 
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        ([123456789012.0, float("nan"), 0.5], ["123456789012", "", "0.5"]),
+        (pa.array(["a", None, "b"], pa.string_view()), ["a", "", "b"]),
+        (pa.array(["a", None, "a"]).dictionary_encode(), ["a", "", "a"]),
+        ([datetime.date(2024, 3, 1), None, None], ["2024-03-01", "", ""]),
+    ],
+)
+def test_typed_columns_are_text(column, expected):
+    pq.write_table(pa.table({"Text": list("xyz"), "v": column}), sink := io.BytesIO())
+    found = read({"a.parquet": sink.getvalue()}, by="v", where="text!=y").elements
+    assert found == [(expected[0], "x"), (expected[2], "z")]
+    assert read({"a.parquet": sink.getvalue()}, field="v").elements == expected
+
+
 def test_a_records_own_field_named_file():
     found = read(lines({"text": "x", "file": "own"}), by=["file", ".file", "folder", "file[:1]"])
     assert found.elements == [(("a.jsonl", "own", ".", "a"), "x")]
@@ -326,6 +343,7 @@ def test_a_whole_document_keeps_its_line_ends_for_a_model():
         )
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("nesting", ["{}", "pa.ListArray.from_arrays(range(4001), {})"])
 def test_a_long_value_that_parquet_repeats_is_read_in_bounded_memory(nesting):
     values = nesting.format("pa.DictionaryArray.from_arrays([0] * 4000, ['x' * 100_000])")

@@ -75,8 +75,13 @@ def as_text(array: pa.Array) -> tuple[Strings, bool]:
         return strings, halves > 0
     if pa.types.is_nested(array.type):
         array = pa.nulls(len(array))
-    if pa.types.is_floating(array.type):  # pandas has NaN for null.
-        array = pc.if_else(pc.is_nan(array), None, array)
+    if pa.types.is_floating(array.type):  # In pandas a gap is NaN, and makes floats of integers.
+        numbers = array.to_numpy(zero_copy_only=False)
+        whole = (np.abs(numbers) < np.float64(2**53)) & (numbers == np.trunc(numbers))
+        integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+        array = pc.if_else(
+            whole, integers, pc.if_else(np.isnan(numbers), None, array.cast(pa.string()))
+        )
     return array.cast(pa.large_string(), safe=False).fill_null(""), False
 
 
@@ -189,7 +194,9 @@ def has_lists(array: pa.Array) -> bool:
 
 def _plain(array: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(array.type):
-        return array.dictionary_decode()
+        return _plain(array.dictionary).take(array.indices)
+    if array.type in (pa.string_view(), pa.binary_view()):  # Few of Arrow's functions take these.
+        return array.cast(pa.large_string(), safe=False)
     return array.storage if isinstance(array, pa.ExtensionArray) and array.type != JSON else array
 
 

@@ -29,7 +29,7 @@ def find_header(fields: Collection[str], *tables: Sequence[Sequence[str]]) -> He
     def doubt(place: tuple[int, int]) -> tuple[object, ...]:
         row, rows = place[0], tables[place[1]]
         names, width = rows[row], len(rows[row])
-        named = any(_positions(field, names) for field in fields)
+        named = any(positions(field, names) for field in fields)
         uneven = row + 1 < len(rows) and len(rows[row + 1]) != width
         return not named, not named and place not in sure, not width, width < 2, uneven, row, -width
 
@@ -39,11 +39,11 @@ def find_header(fields: Collection[str], *tables: Sequence[Sequence[str]]) -> He
     names = tables[table][row]
     if not fields:
         return Header(row, len(names), {name.strip(): at for at, name in enumerate(names)}, table)
-    positions = {field: found for field in fields if (found := _positions(field, names))}
-    for field, found in positions.items():
+    places_of = {field: found for field in fields if (found := positions(field, names))}
+    for field, found in places_of.items():
         if len(found) > 1:
             raise BadRecord(row, f"the header has more than one column named {field}")
-    return Header(row, len(names), {field: found[0] for field, found in positions.items()}, table)
+    return Header(row, len(names), {field: found[0] for field, found in places_of.items()}, table)
 
 
 def _must_be_header(rows: Sequence[Sequence[str]], row: int) -> bool:
@@ -52,7 +52,8 @@ def _must_be_header(rows: Sequence[Sequence[str]], row: int) -> bool:
     return as_wide and len(rows[row]) > 1 and all(name.strip() for name in names)
 
 
-def _positions(field: str, names: Sequence[str]) -> list[int]:
+def positions(field: str, names: Sequence[str]) -> list[int]:
+    """Case and outer spaces are ignored if there is no exact match."""
     for plain in (str, str.strip, _folded):
         if found := [at for at, name in enumerate(names) if plain(name) == plain(field)]:
             return found

@@ -91,6 +91,8 @@ class Search:
     def check(self) -> None:
         if self.missing and self.records:
             names = ", ".join(repr(name[:60])[1:-1] for name in self.names) or "none"
+            if "\ufffd" in names:
+                names += " (so the file may need an `encoding`)"
             raise BeamcountError(
                 f"{self.records}: there is no field {self.missing[0]}; the fields are: {names}. "
                 "Name the text with `field`, or read the file as lines with `input_format='text'`"

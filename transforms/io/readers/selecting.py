@@ -18,6 +18,7 @@ from . import fields
 from .conditions import passing
 from .fields import Mask, Values
 from .formats import reader_of
+from .headers import positions
 from .keyword_lists import as_cells
 from .records import SKIP_IT
 from .source import Source
@@ -32,8 +33,12 @@ class Records(NamedTuple):
 
 def batches_of(source: Source, names: tuple[str, ...] | None = None) -> Iterator[pa.RecordBatch]:
     wanted = fields.top_level_names(source.reading.all_fields if names is None else names)
-    batches: Iterator[pa.RecordBatch] = reader_of(source.split.file.format).read(source, wanted)
-    return batches
+    for batch in reader_of(source.split.file.format).read(source, wanted):
+        for name in set(wanted).difference(batch.schema.names):  # A table's names may be loose.
+            for at in positions(name, batch.schema.names)[:1]:
+                if batch[at].type != fields.JSON:
+                    batch = batch.append_column(name, batch[at])
+        yield batch
 
 
 def select(source: Source, batches: Iterator[pa.RecordBatch]) -> Iterator[Records]:
@@ -93,14 +98,15 @@ def _rows_that_fit(batch: pa.RecordBatch) -> int:
 class _Selection:
     def __init__(self, source: Source, batch: pa.RecordBatch, numbers: Ints) -> None:
         self._source, self._batch, self._numbers = source, batch, numbers
-        self._bad = np.zeros(len(batch), bool)
+        self._kept = np.ones(len(batch), bool)
+        self._bad = np.zeros(len(batch), bool)  # This and `_numbers` are of those that are kept.
         self._tallied: set[str] = set()
 
     def records(self) -> Records:
         source, reading = self._source, self._source.reading
         if conditions := reading.conditions:
             values = [self._selected(condition.selector) for condition in conditions]
-            rows = len(self._batch)
+            rows = len(self._numbers)
             columns = [
                 pa.array([v] * rows, pa.large_string()) if isinstance(v, str) else v for v in values
             ]
@@ -117,23 +123,21 @@ class _Selection:
             records = np.concatenate([records for _, records in texts])
             order = records.argsort(kind="stable")
             strings = pa.concat_arrays([strings for strings, _ in texts]).take(order)
-        counts = np.bincount(records, minlength=len(self._batch))
+        counts = np.bincount(records, minlength=len(self._numbers))
         return Records(strings, np.append(0, counts.cumsum()), groups, self._numbers)
 
     def _keep(self, wanted: Mask) -> None:
         if bad := int(self._bad.sum()):
             self._source.remarks["bad_records", self._source.name] += bad
-        kept = np.flatnonzero(wanted & ~self._bad)
-        self._batch = (
-            self._batch.take(kept) if self._batch.num_columns else self._batch[: len(kept)]
-        )
-        self._numbers, self._bad = self._numbers[kept], self._bad[kept]
+        wanted = wanted & ~self._bad
+        self._kept[np.flatnonzero(self._kept)[~wanted]] = False
+        self._numbers, self._bad = self._numbers[wanted], self._bad[wanted]
 
     def _selected(self, selector: Selector) -> Strings | str:
         if selector.is_place:
             return place(selector, self._source.name)
         values = self._values(selector.name)
-        if values.listed.any() or len(values.array) != len(self._batch):
+        if values.listed.any() or len(values.array) != len(self._numbers):
             raise BeamcountError(
                 f"{self._source.name}: the field {selector.name} holds a list, "
                 "but `by` and `where` need one value for each record, or for each value of `field`"
@@ -150,20 +154,24 @@ class _Selection:
         return strings, values.records
 
     def _values(self, field: str) -> Values:
-        values, _ = fields.follow(self._batch, field)
+        values = fields.flattened(fields.follow(self._batch, field)[0])
+        if not self._kept.all():
+            kept = self._kept[values.records]
+            records = (self._kept.cumsum() - 1)[values.records[kept]]
+            values = Values(values.array.filter(kept), records, values.listed[kept])
         if field not in self._tallied:
-            lacking = np.zeros(len(self._batch), bool)
+            lacking = np.zeros(len(self._numbers), bool)
             lacking[values.records] = True  # An empty list lacks nothing.
             lacking[values.records[values.present]] = False
             if lacking.any():
                 self._source.remarks["lacking", field] += int(lacking.sum())
         self._tallied.add(field)
-        return fields.flattened(values)
+        return values
 
     def _strings(self, values: Values, field: str) -> Strings:
         source = self._source
         if (objects := values.objects).any():
-            names = ", ".join(fields.field_names(values.array.filter(objects)[:1], field))
+            names = ", ".join(fields.field_names(values.array.slice(objects.argmax(), 1), field))
             why = f"the field {field} holds an object, not text. Name a part of it, of {names}"
             self._reject(values.records[objects], why)
         strings, has_halves = fields.as_text(values.array)

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from ....base.errors import BeamcountError
 from ...files import splits
 from ..fields import MOST_BLOCKS, longest_coded
+from ..headers import positions
 from ..source import Source
 
 BOUNDARY = splits.ANYWHERE
@@ -22,7 +23,9 @@ def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
         place = "its footer"
         try:
             parquet = pq.ParquetFile(stream, page_checksum_verification=True)
-            columns = [name for name in parquet.schema_arrow.names if name in fields or not fields]
+            names = parquet.schema_arrow.names
+            wanted = {at for field in fields for at in positions(field, names)[:1]}
+            columns = [name for at, name in enumerate(names) if at in wanted or not fields]
             first, last = (parquet.num_row_groups * at // source.size for at in source.split[1:])
             for group in range(first, last):
                 place = f"row group {group}"
