@@ -44,7 +44,7 @@ def three_ways(files):
 
 CASES = [
     Case("documents", "words d", three_ways(DOCUMENTS), "ebb\t21\nflood\t3\n"),
-    Case("tables", "words d --where id=1", three_ways(TABLES), "ebb\t15\nflood\t15\n"),
+    Case("tables", "words d --field Text --where ID=1", three_ways(TABLES), "ebb\t15\nflood\t15\n"),
     *(
         Case(
             f"no such field in {name}",

@@ -83,7 +83,7 @@ class Held:
         ("<meta charset=koi8-r>é".encode("utf-8-sig"), "é\n"),
         ("<ul><li>" * 20_000 + "a", "a\n"),
         (
-            "<div hidden><div>x</div><script>'</div>'</script>x</div><img hidden>a<dialog>x</dialog>",
+            "<div hidden><div>x</div><script></div></script>x</div><img hidden>a<dialog>x</dialog>",
             "a\n",
         ),
         (

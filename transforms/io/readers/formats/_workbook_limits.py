@@ -12,7 +12,7 @@ from ._package import Package
 MAX_CELL_BYTES, MAX_TEXT_BYTES = 4 * MIB, 1024 * MIB
 MAX_EMPTY_CELLS = 30_000_000  # More than all rows of columns A to Z.
 
-_SHORT_BYTES = 256  # Copies of such strings take little more room than their cells.
+_LEAST_USE_BYTES = len('<c t="s"><v>0</v></c>')
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 _SHARED_USE = re.compile(rb't="s"[^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<')
 _FILLED_PAST_Z = re.compile(rb' r="([A-Z]{2,3})\d+"[^<>]*+(?<!/)>')
@@ -40,7 +40,8 @@ def _lengths(book: Package, part: str) -> list[int]:
 
 def _check_part(book: Package, part: str, lengths: list[int]) -> None:
     """A sheet is held as a full grid, with a copy of a shared string for each cell that has it."""
-    may_grow = "sheet" in part and max(lengths, default=0) > _SHORT_BYTES
+    most_uses = book.parts[part].file_size // _LEAST_USE_BYTES
+    may_grow = "sheet" in part and most_uses * max(lengths, default=0) > MAX_TEXT_BYTES
     text = filled = width = height = 0
     for chunk in book.chunks(part):
         text += sum(lengths[int(n)] for n in _SHARED_USE.findall(chunk)) if may_grow else 0

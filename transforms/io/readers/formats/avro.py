@@ -36,8 +36,8 @@ def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
     with refusing_damage(source.name, "Avro", *_ERRORS):
         if stream.peek(4) != b"Obj\x01":
             raise ValueError("it does not start as one")
-        blocks = fastavro.block_reader(stream.file)
-        schema: Any = blocks.writer_schema
+        blocks: Any = fastavro.block_reader(stream.file)
+        schema = blocks.writer_schema
         is_record = isinstance(schema, dict) and schema["type"] == "record"
         names = [field["name"] for field in schema["fields"]] if is_record else ["text"]
         rows: list[Any] = []
