@@ -1,7 +1,5 @@
 import functools
-import itertools
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,15 +10,14 @@ from ._engine.batches import elements_of
 from ._engine.counts import Counts, row_type
 from ._engine.lineage import Fact, notes
 from ._engine.listing import Listing, as_patterns
-from .base.errors import UsageError
-from .base.progress import Progress
+from .base.progress import Notices, Progress
 from .io.files import compression
-from .io.files.finding import MANIFEST, File
+from .io.files.finding import File
 from .io.files.splits import Split
-from .io.results.manifest import Manifest, require_alike
+from .io.results.folders import Results
+from .io.results.manifest import Manifest
 from .io.results.reader import ResultReader, is_part, verify
 from .io.results.summary import Summary
-from .io.stores import storage
 from .kernels.table.tables import Table
 from .kernels.table.totals import Totals
 from .settings.columns import parse_columns
@@ -42,16 +39,17 @@ class ReadCounts(beam.PTransform):
         self._docs = docs or "docs" in (self._columns or ())
 
     def expand(self, begin: Any) -> beam.PCollection:
-        listing = Listing(begin.pipeline, self._patterns)
-        manifests = _whole_results(listing.files, self._patterns)
-        known = [(name, found) for name, found in manifests.values() if found.summary.keys]
-        for (name, manifest), (other_name, other) in itertools.pairwise(known):
-            require_alike(name, manifest.summary, other_name, other.summary)
-        groups = _groups(list(manifests.values()))
+        results = Results.find(self._patterns, os.getcwd())
+        if results.strays:
+            left_out = ", ".join(results.strays[:3]) + " and more" * bool(results.strays[3:])
+            Notices.of(begin.pipeline).say(f"left out what is no part of its result: {left_out}")
+        listing = Listing(begin.pipeline, self._patterns, _files)
+        known = [found.summary.totals for found in results.whole.values() if found.parts]
+        groups = results.groups
         wanted = ("count", "docs") if self._docs else ("count",)
         reader = ResultReader(wanted, self._columns, Progress.of(begin.pipeline))
-        lengths = known[0][1].summary.totals.lengths if known else [1]
-        batches = listing.spread(begin, _can_split, _StoredCounts, reader, set(manifests), lengths)
+        lengths = known[0].lengths if known else [1]
+        batches = listing.spread(begin, _can_split, _StoredCounts, reader, set(results.whole), lengths)
         notes(batches).groups, notes(batches).facts = (
             groups or None,
             {Fact.TOTALS} if known else set(),
@@ -92,43 +90,5 @@ def _can_split(file: File) -> bool:
     return not compression.extensions(file.name)[1]
 
 
-def _whole_results(files: list[File], patterns: list[str]) -> dict[str, tuple[str, Manifest]]:
-    """Each folder's name and manifest. Files that the user named, or loose ones, are taken on trust."""
-    named, named_folders = set(patterns), tuple(storage.join(path, "") for path in patterns)
-    folders: dict[str, list[File]] = {}
-    for file in files:
-        if file.name not in named and (is_part(file) or file.name.startswith(named_folders)):
-            folders.setdefault(os.path.dirname(file.path), []).append(file)
-    manifests = {}
-    for path, found in folders.items():
-        name = os.path.dirname(found[0].name) or "."
-        if not (manifest := Manifest.read(path)):
-            raise UsageError(f"{name} has no {MANIFEST}, so it may not be a whole result")
-        if manifest.trimmed:
-            raise UsageError(
-                f"{name} was trimmed by `top`, `min_count` or `min_docs`, so its sums would be too "
-                "low: to add it all the same, name its part files"
-            )
-        _check_parts(name, found, manifest)
-        manifests[path] = name, manifest
-    return manifests
-
-
-def _check_parts(folder: str, files: list[File], manifest: Manifest) -> None:
-    sizes = {os.path.basename(file.name): file.size for file in files}
-    for name, facts in (manifest.parts or {}).items():
-        if sizes.get(name) != facts.size:
-            what = "has been changed since it was written" if name in sizes else "is missing"
-            raise UsageError(f"{storage.join(folder, name)} {what}")
-    numbers = Counter(name.partition(".")[0] for name in sizes)
-    for name in sorted(sizes, reverse=True):
-        if manifest.parts is None and numbers[name.partition(".")[0]] > 1:
-            raise UsageError(f"{storage.join(folder, name)} may be a copy of a part: move one away")
-
-
-def _groups(results: list[tuple[str, Manifest]]) -> tuple[str, ...]:
-    for (name, manifest), (other_name, other) in itertools.pairwise(results):
-        if manifest.groups != other.groups:
-            ours, theirs = (", ".join(found.groups) or "nothing" for found in (manifest, other))
-            raise UsageError(f"{name} was counted `by` {ours}, and {other_name} by {theirs}")
-    return results[0][1].groups if results else ()
+def _files(patterns: list[str], base: str) -> list[File]:
+    return Results.find(patterns, base).files

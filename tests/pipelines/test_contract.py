@@ -34,6 +34,7 @@ CORE = [
         "wordlist a --wordlist w",
         {"a": "fig plum fig pear\n", "w": "fig plum\nkiwi\nfig\n"},
         "fig\t2\nplum\t1\n",
+        says=("--phrases",),
     ),
     Case(
         "wordlist saved on Windows",

@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import json
 import os
 import resource
 import signal
@@ -45,7 +46,13 @@ main()
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+    """A manifest that lists just the parts that are there stands as an empty marker."""
+    found = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+    if found.get("_SUCCESS"):
+        sizes = {name: part["size"] for name, part in json.loads(found["_SUCCESS"])["parts"].items()}
+        assert sizes == {name: len(found[name]) for name in found if name != "_SUCCESS"}
+        found["_SUCCESS"] = b""
+    return found
 
 
 @pytest.fixture
@@ -105,7 +112,7 @@ def test_kill_at_every_step_leaves_the_old_result_or_the_new(folder):
             break
     assert seen.count(False) >= 6 and seen.count(True) == 2
     assert leftovers(folder)
-    assert output_of("words . --top 1", folder) == "1\t2\n"  # From `out`, and not its leftovers.
+    assert beamcount("words .", folder).stdout == b"a\t1\nb\t1\n"  # Nothing from the leftovers.
     output_of(REPLACE, folder)
     assert not any(path.stat().st_size for left in leftovers(folder) for path in left.iterdir())
 

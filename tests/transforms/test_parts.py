@@ -4,8 +4,8 @@ import pytest
 
 from beamcount.pipelines import words
 from beamcount.transforms.base.ahead import work_ahead
-from beamcount.transforms.io.results import formats
-from beamcount.transforms.io.results.reader import Marker
+from beamcount.transforms.io.results.formats import tsv
+from beamcount.transforms.io.results.manifest import Manifest
 from beamcount.transforms.io.stores import storage
 from tests.support import joined_parts, meet_in, scaled_down, write_files
 
@@ -25,8 +25,8 @@ def test_one_shard_has_the_rows_and_figures_of_several(options, tmp_path):
     options = {"columns": "per-million", **options}
     one, three = (count(tmp_path, str(n), shards=n, workers=3, **options) for n in (1, 3))
     assert joined_parts(one) == joined_parts(three)
-    markers = [Marker.read(str(folder)) for folder in (one, three)]
-    assert [(marker.distinct, marker.total) for marker in markers] == [(150, 300)] * 2
+    markers = [Manifest.read(str(folder)).summary for folder in (one, three)]
+    assert [(marker.distinct, marker.totals.sum) for marker in markers] == [(150, 300)] * 2
 
 
 def test_one_shard_is_written_once(tmp_path, monkeypatch):
@@ -37,7 +37,7 @@ def test_one_shard_is_written_once(tmp_path, monkeypatch):
 
 
 def test_all_workers_encode_one_shard(tmp_path, monkeypatch):
-    meet_in(monkeypatch, formats, "encode", 3)
+    meet_in(monkeypatch, tsv, "encode", 3)
     assert joined_parts(count(tmp_path, workers=3)).count(b"\n") == 150
 
 

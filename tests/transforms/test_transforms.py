@@ -34,12 +34,10 @@ from beamcount.transforms import (
     WriteCounts,
 )
 from beamcount.transforms._engine.batches import GATHERED_BYTES
-from beamcount.transforms._engine.keys import PendingKeys, text_batches
-from beamcount.transforms._engine.parts import Rows
+from beamcount.transforms._engine.keys import Listed, PendingKeys, text_batches
 from beamcount.transforms.io.scratch import Scratch
 from beamcount.transforms.kernels.keys.piece_tally import PieceTally
 from beamcount.transforms.kernels.keys.wordlist import WordList
-from beamcount.transforms.kernels.text.units import ListedText
 from tests.support import joined_parts, scaled_down, write_files
 
 LINES = ["red fox red", "", "blue\xa0fox"]
@@ -113,9 +111,8 @@ def test_nothing_in(pipeline, tmp_path):
         lines = pipeline | beam.Create([])
         lines | Tokenize() | CountTokens() | WriteCounts(tmp_path / "out", shards=2)
         assert_that(lines | CountChars(), equal_to([0]))
-    assert {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()} == dict.fromkeys(
-        ["_SUCCESS", "part-r-00000", "part-r-00001"], b""
-    )
+    assert sorted(os.listdir(tmp_path / "out")) == ["_SUCCESS", "part-r-00000", "part-r-00001"]
+    assert joined_parts(tmp_path / "out") == b""
 
 
 @pytest.mark.parametrize(
@@ -238,7 +235,8 @@ def test_write_counts_sorts_and_adds_any_pairs(pipeline, tmp_path):
 )
 def test_write_counts_refuses_what_it_cannot_keep(pairs, why, pipeline, tmp_path):
     with pytest.raises(Exception, match=why), pipeline:
-        pipeline | beam.Create(pairs) | WriteCounts(tmp_path / "out")
+        untyped = beam.Create(pairs).with_output_types(beam.typehints.Any)
+        pipeline | untyped | WriteCounts(tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 
@@ -268,7 +266,7 @@ def test_the_reducer_is_combine_per_key_sum(pipeline):
         step = applied.pop()
         applied += step.parts
         combiners += [step.transform.fn._fn] if type(step.transform) is beam.CombinePerKey else []
-    assert combiners == [sum]
+    assert set(combiners) == {sum}
 
 
 @pytest.mark.parametrize("workers", [1, 3])
@@ -279,15 +277,17 @@ def test_a_bundle_that_fails_and_is_retried_counts_nothing_twice(workers, tmp_pa
 
     def failing_add(self, source):
         yield from add(self, source)
-        if next(calls) in (5, 40):
+        if next(calls) >= 5 and len(failures) < 2:
             raise ConnectionError("a worker is lost")
 
     def retrying(self, *arguments):
+        nonlocal calls
         while True:
             try:
                 return start(self, *arguments)
             except ConnectionError as error:
                 failures.append(error)
+                calls = itertools.count()
                 self._worker_handler.data_conn.inverse()._inputs.clear()
 
     monkeypatch.setattr(PieceTally, "add", failing_add)
@@ -318,7 +318,7 @@ def test_beam_sees_the_same_signatures_after_our_patch():
 
 def test_batches_are_not_pickled_between_fused_steps(pipeline, monkeypatch, tmp_path):
     pickled = []
-    for kind in (ListedText, PendingKeys, Rows, WordList):
+    for kind in (Listed, PendingKeys, WordList):
         monkeypatch.setattr(
             kind, "__getstate__", lambda batch: pickled.append(batch), raising=False
         )

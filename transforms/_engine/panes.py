@@ -1,12 +1,11 @@
 """Triggers, late data and sessions act on each of Beam's keys, so for them each word must be one."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.transforms.trigger import DefaultTrigger
 
 from ..base.errors import UsageError
-from .groups import Key
 
 _BITS = 64
 
@@ -41,16 +40,17 @@ class SumEachKey(beam.PTransform):
         packed = beam.Map(_packed).with_output_types(
             beam.typehints.Tuple[beam.typehints.Any, object]
         )
-        unpacked = beam.MapTuple(_unpacked, self._width).with_output_types(self._gives)
+        unpacked = beam.Map(_unpacked, self._width).with_output_types(self._gives)
         return rows | packed | beam.CombinePerKey(sum) | unpacked
 
 
-def _packed(row: Sequence[int]) -> tuple[object, int]:
+def _packed(row: Any) -> tuple[object, int]:
     """Side by side in one integer, the numbers add up under `sum`, and an empty pane has zeros."""
     return row[0], sum(number << _BITS * at for at, number in enumerate(row[1:]))
 
 
-def _unpacked(key: Key, packed: int, width: int) -> tuple[object, ...]:
+def _unpacked(sum_: Any, width: int) -> tuple[object, ...]:
+    key, packed = sum_
     if width == 1 and packed >> _BITS > 0:  # The rows had `docs`, though their type did not say so.
         width = 2
     return key, *(packed >> _BITS * at & 2**_BITS - 1 for at in range(width))

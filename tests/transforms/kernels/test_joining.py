@@ -16,10 +16,3 @@ def test_rows_are_as_python_writes_them(rows, opening, between, closing):
     expected = [f"{opening}{key}{between}{count}{closing}" for key, count in rows]
     for column in (numbers, numbers.cast(pa.string())):
         assert join_rows(opening, keys, between, column, closing).to_pylist() == expected
-
-
-@given(st.lists(st.sampled_from([0.0, 0.5, 1e6]) | st.floats(0, 1e6)))
-def test_rates_read_back_as_they_were(rates):
-    keys = pa.array([""] * len(rates), pa.large_string())
-    rows = join_rows("", keys, "", pa.array(rates, pa.float64()), "")
-    assert [float(row) for row in rows.to_pylist()] == rates

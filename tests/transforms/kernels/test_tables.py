@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from beamcount.transforms import BeamcountError
+from beamcount.transforms._engine.keys import Listed
 from beamcount.transforms.kernels.keys.recipe import Recipe
 from beamcount.transforms.kernels.keys.tally import KeyTally
 from beamcount.transforms.kernels.table import interner
@@ -88,9 +89,9 @@ def test_sorted_tables_add_up(seed, count, runs):
 
 def test_a_tally_counts_past_32_bits():
     tally = KeyTally(Recipe(None), 2**30)
-    assert not list(tally.add(["x"]))
+    assert not list(tally.add(Listed(["x"])))
     tally._keys.cells()[tally._keys.ids()] = 2**32 - 1
-    assert not list(tally.add(["x", "x"]))
+    assert not list(tally.add(Listed(["x", "x"])))
     assert [table.to_pylist() for table in tally.flush()] == [[{"key": "x", "count": 2**32 + 1}]]
 
 
