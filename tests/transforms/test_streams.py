@@ -20,7 +20,7 @@ WINDOWINGS = [
     {"windowfn": window.FixedWindows(10)},
     {"windowfn": window.SlidingWindows(20, 10)},
     {"windowfn": window.Sessions(4)},
-    {"windowfn": window.FixedWindows(10), "timestamp_combiner": "OUTPUT_AT_EARLIEST"},
+    {"windowfn": window.FixedWindows(10), "timestamp_combiner": window.TimestampCombiner.OUTPUT_AT_EARLIEST},
     *(
         {"windowfn": window.FixedWindows(10), "accumulation_mode": mode, "allowed_lateness": 8} | how
         for mode in MODES
