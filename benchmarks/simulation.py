@@ -59,7 +59,10 @@ def simulate(size: int) -> Figures:
     # Each flush holds keys from everywhere, and is sent on as several tables.
     keys, cuts = _keys(2**18, chance), math.ceil(flushed / tables.TABLE_BYTES)
     step = math.ceil(len(keys) / cuts)
-    pieces = sum(len(list(tables.cut_at(keys[at : at + step], layout.wide()))) for at in range(0, len(keys), step))
+    pieces = sum(
+        len(list(tables.cut_at(keys[at : at + step], layout.wide())))
+        for at in range(0, len(keys), step)
+    )
     elements, regrouped = pieces * workers * flushes, 0
     if layout.width > 1:
         for nbytes in wide:
@@ -68,11 +71,23 @@ def simulate(size: int) -> Figures:
             elements += len(groups) * layout.width
             regrouped = max(regrouped, len(groups[0]) * piece.nbytes * _COMPRESSION)
 
-    fragments = [parts.Fragment(at, "x" * 100, range(int(n) // 30), int(n), 0) for at, n in enumerate(fine)]
-    dealt = [30 * sum(len(rows) for _, rows in shard[1]) for shard in parts.deal(b"", fragments, None)]
-    largest = max(fine.max(), sample_bytes, layout.boundaries.nbytes, min(flushed, tables.TABLE_BYTES))
+    fragments = [
+        parts.Fragment(at, "x" * 100, range(int(n) // 30), int(n), 0) for at, n in enumerate(fine)
+    ]
+    dealt = [
+        30 * sum(len(rows) for _, rows in shard[1]) for shard in parts.deal(b"", fragments, None)
+    ]
+    largest = max(
+        fine.max(), sample_bytes, layout.boundaries.nbytes, min(flushed, tables.TABLE_BYTES)
+    )
     # A merge holds what it takes and what it gives. Sorting the sample does too.
-    held = flushed, 2 * fine.max(), 2 * regrouped, 3 * sample_bytes, 4 * len(pickle.dumps(fragments))
+    held = (
+        flushed,
+        2 * fine.max(),
+        2 * regrouped,
+        3 * sample_bytes,
+        4 * len(pickle.dumps(fragments)),
+    )
     figures = total, sample_bytes, len(fine), elements, largest, max(held), len(dealt), max(dealt)
     return Figures(*map(int, figures))
 
@@ -91,10 +106,20 @@ def _shares(boundaries: Strings) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    print("| Input | Sample, MB | Ranges | Elements | Mean element, kB | Largest element, MB | Most memory, MB | Parts |")
+    print(
+        "| Input | Sample, MB | Ranges | Elements | Mean element, kB | Largest element, MB | Most memory, MB | Parts |"
+    )
     print("|---" + "|--:" * 7 + "|")
     for name, size in SIZES.items():
         found = simulate(size)
         mean = found.runs * (1 + (found.ranges > ranges.MOST_PIECES)) / found.elements / 1e3
-        cells = found.sample / 1e6, found.ranges, found.elements, mean, found.largest_element / 1e6, found.most_memory / 1e6, found.parts
+        cells = (
+            found.sample / 1e6,
+            found.ranges,
+            found.elements,
+            mean,
+            found.largest_element / 1e6,
+            found.most_memory / 1e6,
+            found.parts,
+        )
         print(f"| {name} |", " | ".join(f"{cell:,.0f}" for cell in cells), "|")

@@ -105,8 +105,8 @@ class SecondInput(ReadingJob):
     def read_other(self, pipeline: Pipeline, paths: Paths, **changes: object) -> PCollection:
         """Groups, filters and the named format are the first input's alone."""
         shared = {name: value for name, value in self.reading().items() if name not in _FIRST_ONLY}
-        field = self.with_field or self.field
-        return pipeline | "Read other" >> bc.ReadText(paths, **shared | {"field": field} | changes)
+        fields = {"field": self.with_field or self.field, "field_is_borrowed": not self.with_field}
+        return pipeline | "Read other" >> bc.ReadText(paths, **shared | fields | changes)
 
 
 class CountingJob(TableJob, ReadingJob):

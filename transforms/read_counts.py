@@ -49,7 +49,9 @@ class ReadCounts(beam.PTransform):
         wanted = ("count", "docs") if self._docs else ("count",)
         reader = ResultReader(wanted, self._columns, Progress.of(begin.pipeline))
         lengths = known[0].lengths if known else [1]
-        batches = listing.spread(begin, _can_split, _StoredCounts, reader, set(results.whole), lengths)
+        batches = listing.spread(
+            begin, _can_split, _StoredCounts, reader, set(results.whole), lengths
+        )
         notes(batches).groups, notes(batches).facts = (
             groups or None,
             {Fact.TOTALS} if known else set(),

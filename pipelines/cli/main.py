@@ -63,6 +63,7 @@ def _start_quietly() -> None:
     # Importing Beam makes a million objects that live to the end. Collecting them finds nothing.
     gc.disable()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and we use none.
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # Its searches run on our threads.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     if not os.environ.get("BEAMCOUNT_DEBUG"):
         logging.disable()

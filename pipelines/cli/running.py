@@ -6,7 +6,7 @@ import shlex
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
-from typing import Any
+from typing import Any, BinaryIO
 
 from ...transforms.base.errors import UsageError
 from ...transforms.base.progress import Progress
@@ -45,14 +45,27 @@ def run_command(name: str, options: dict[str, Any], ours: list[str]) -> None:
     parent = choose(**asked.given(Running)).temporary_parent()
     folder = storage.join(_cleanup.enter_context(temporary_folder(parent)), "result")
     settings = replace(asked, output=folder, shards=1)
-    as_table = on_terminal and asked.format is None and terminal.has_table(asked)
-    report = _run(job, terminal.for_table(settings) if as_table else settings)
-    (part,) = storage.files_below(folder, "part-")
-    with storage.open_file(storage.join(folder, part)) as rows:
-        if as_table:
-            terminal.show(rows, asked, Manifest.read(folder) or Manifest(), report.footnotes)
-        else:
+    if not (on_terminal and asked.format is None and terminal.has_table(asked)):
+        _run(job, settings)
+        with _open_part(folder) as rows:
             printing.copy_rows(rows, escape=on_terminal)
+        return
+    inputs = []
+
+    def build(pipeline: Any, settings: JobSettings) -> Any:
+        inputs.append(Inputs.of(pipeline))
+        return job.build(pipeline, settings)
+
+    report = _run(replace(job, build=build), terminal.for_table(settings))
+    with _open_part(folder) as rows:
+        terminal.show(rows, asked, Manifest.read(folder) or Manifest(), inputs[0].files)
+    for footnote in report.footnotes:
+        print(printing.visible(footnote))
+
+
+def _open_part(folder: str) -> BinaryIO:
+    (part,) = storage.files_below(folder, "part-")
+    return storage.open_file(storage.join(folder, part))
 
 
 def clean_up() -> None:
@@ -76,18 +89,14 @@ def _run(job: Any, settings: JobSettings) -> Report:
 
 
 def _watch(job: Future[Report]) -> Report:
-    waited, show = 0.0, None
+    waited, show, is_watched = 0.0, None, sys.stderr and sys.stderr.isatty()
     with _cleanup.enter_context(contextlib.ExitStack()) as display:
         while wait([job], _POLL_SECONDS).not_done:
-            waited += _POLL_SECONDS
-            for progress in Progress.all():
-                if progress.failure and all(workers.local for workers in Workers.all()):
-                    raise progress.failure
-                sizes = (
-                    [file.size for inputs in Inputs.all() for file in inputs.files]
-                    if waited > _QUIET_SECONDS and sys.stderr and sys.stderr.isatty()
-                    else [None]
-                )
+            waited, progress = waited + _POLL_SECONDS, next(iter(Progress.all()), None)
+            if progress and progress.failure and all(workers.local for workers in Workers.all()):
+                raise progress.failure
+            if progress and is_watched and waited > _QUIET_SECONDS:
+                sizes = [file.size for inputs in Inputs.all() for file in inputs.files]
                 if None not in sizes:  # Or else the user may be typing the input.
                     show = show or display.enter_context(printing.progress())
                     show(progress.bytes_read, sum(filter(None, sizes)))

@@ -82,6 +82,16 @@ def test_a_terminal_gets_a_table(tmp_path):
     assert "1,230 counted, 31 distinct, 20 shown" in screen and "-o DIR" in screen
 
 
+def test_a_terminal_gets_each_groups_top_and_a_hint(tmp_path):
+    write_files(
+        tmp_path, {f"d/{n:02}": "Tide tide tide. a b c d e of" for n in range(25)} | {"s": "of"}
+    )
+    screen = on_terminal("words d --by file --stopwords s", tmp_path)
+    assert re.search(r"d/19 +Tide +1", screen) and "d/20" not in screen
+    assert "first 20 of 25 groups" in screen and "s has 1 entry" in screen
+    assert "--tokenizer unicode --case fold" in on_terminal("words d", tmp_path)
+
+
 @pytest.mark.parametrize("options", ["", "--format tsv"])
 def test_keys_stay_text_on_a_terminal(options, tmp_path):
     write_files(tmp_path, {"a": "\x1b]0;title\x07 [red]x[/red] :smile: \u202eab \x9b2J"})

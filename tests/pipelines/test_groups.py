@@ -14,7 +14,9 @@ from tests.strategies import running, scales
 from tests.support import run_job, scaled_down
 
 few = settings(max_examples=settings().max_examples * 2 // 5)
-lines = st.lists(st.sampled_from(["a", "b", "ab", "é", "the", "学", "\1"]), max_size=9).map(" ".join)
+lines = st.lists(st.sampled_from(["a", "b", "ab", "é", "the", "学", "\1"]), max_size=9).map(
+    " ".join
+)
 names = st.sampled_from(["", "x", "x\0", "x\t", "xy", "é\n", "\1"])
 records = st.lists(st.tuples(names, st.sampled_from("pq"), lines), min_size=4, max_size=14)
 STOP = {"stopwords": "stop"}
@@ -55,10 +57,27 @@ def scores(wanted, *table):
 
 
 @few
-@given(records, st.none() | st.integers(1, 3), st.sampled_from(["count", "docs", "per-million"]), scales, running)
+@given(
+    records,
+    st.none() | st.integers(1, 3),
+    st.sampled_from(["count", "docs", "per-million"]),
+    scales,
+    running,
+)
 def test_rows_rates_and_tops_are_those_of_each_group(rows, top, order, scale, how):
     columns = "count,docs,per-million"
-    found = run("ngrams", rows, scale, n=(1, 2), by="g", top=top, order=order, columns=columns, **STOP, **how)
+    found = run(
+        "ngrams",
+        rows,
+        scale,
+        n=(1, 2),
+        by="g",
+        top=top,
+        order=order,
+        columns=columns,
+        **STOP,
+        **how,
+    )
     expected = []
     for group, counts in grams(rows, 1, 2).items():
         units = [reference.ngrams(text.split(), 1, 2, ["the"]) for g, _, text in rows if g == group]
@@ -129,10 +148,16 @@ def test_collocations(rows, grouped, top, scale, how):
 
 
 @few
-@given(records, st.sampled_from(["whole", "each", "rest"]), st.none() | st.integers(1, 5), scales, running)
+@given(
+    records,
+    st.sampled_from(["whole", "each", "rest"]),
+    st.none() | st.integers(1, 5),
+    scales,
+    running,
+)
 def test_compare(rows, kind, top, scale, how):
     rows = [*rows, ("x", "p", "a the"), ("y", "p", "b b")]
-    theirs, expected = Counter("a a b c c c the d".split()), []
+    theirs, expected = Counter(["a", "a", "b", "c", "c", "c", "the", "d"]), []
     counts = {"": sum(grams(rows).values(), Counter())} if kind == "whole" else grams(rows)
     for group, ours in counts.items():
         other = sum(counts.values(), Counter()) - ours if kind == "rest" else theirs
@@ -142,7 +167,17 @@ def test_compare(rows, kind, top, scale, how):
             expected += [row[kind == "whole" :]] * bool(ours)
     options = {"by": None if kind == "whole" else "g", "with_": None if kind == "rest" else "ref"}
     more, groups = {"ref": " ".join(theirs.elements())}, int(kind != "whole")
-    found = run("compare", rows, scale, more, columns="count,reference,g2", top=top, **options, **STOP, **how)
+    found = run(
+        "compare",
+        rows,
+        scale,
+        more,
+        columns="count,reference,g2",
+        top=top,
+        **options,
+        **STOP,
+        **how,
+    )
     found = [row for row in found if not groups or counts[row[0]]]
     assert sorted(found, key=lambda row: row[:groups]) == found
     # Scores that differ only by rounding may come in either order.
@@ -156,7 +191,11 @@ def test_collocations_equal_nltk_on_pythons_manual():
     from nltk.metrics import BigramAssocMeasures as Nltk
 
     text = "\n".join(topics.values())
-    pairs = Counter(pair for line in reference.lines(text) for pair in reference.ngrams(reference.words(line), 2, 2))
+    pairs = Counter(
+        pair
+        for line in reference.lines(text)
+        for pair in reference.ngrams(reference.words(line), 2, 2)
+    )
     firsts, seconds = (Counter(pair.split()[at] for pair in pairs.elements()) for at in (0, 1))
     found = run_job("collocations", {"in": text}, columns="count,g2,pmi,t")
     assert len(found) == len(pairs) > 20_000

@@ -28,7 +28,9 @@ def test_results_of_format_1_open_alone_and_beside_new_ones(folder):
     rates = rows_of("merge old/parquet new --columns per-million --top 1", folder)
     assert rates == "tide\t400000\n"
     refusal(command("merge old/trimmed", folder), "--top")
-    assert rows_of("compare same --with old/tsv --columns reference --order key", folder) == STORED.format(1, 2)
+    assert rows_of(
+        "compare same --with old/tsv --columns reference --order key", folder
+    ) == STORED.format(1, 2)
 
 
 def test_a_copy_of_a_part_is_not_added(folder):
@@ -41,7 +43,9 @@ def test_a_copy_of_a_part_is_not_added(folder):
     refusal(command("merge old/tsv", folder), "part-r-00000.gz")
 
 
-@pytest.mark.parametrize("change", [lambda data: data[:-1], lambda data: data.replace(b"1", b"7"), None])
+@pytest.mark.parametrize(
+    "change", [lambda data: data[:-1], lambda data: data.replace(b"1", b"7"), None]
+)
 def test_a_part_that_is_changed_or_gone_is_refused(change, folder):
     rows_of("words same -o r --shards 2", folder)
     part = folder / "r/part-r-00001"
@@ -80,7 +84,9 @@ def test_rates_of_a_merge_are_those_of_one_count(folder):
 @pytest.mark.parametrize("form", ["tsv", "csv", "jsonl", "parquet"])
 def test_any_group_comes_back_from_any_format(form, folder):
     values = ["", "a\tb", r"a\tb", "a\nb", "a\r\nb", "C:\\dir\\", '"', "=1", "'=1", "\0", "\\\t"]
-    write_files(folder, {"g.jsonl": "\n".join(json.dumps({"count": v, "text": "x"}) for v in values)})
+    write_files(
+        folder, {"g.jsonl": "\n".join(json.dumps({"count": v, "text": "x"}) for v in values)}
+    )
     rows_of(f"words g.jsonl --by count -o r --format {form} --shards 2", folder)
     rows = [json.loads(row) for row in rows_of("merge r --format jsonl", folder).splitlines()]
     assert rows == [{"by_count": value, "key": "x", "count": 1} for value in sorted(values)]
@@ -103,7 +109,7 @@ def test_the_manifest(folder):
 
 
 LISTS = {
-    "header.csv": "Rank,Word,Frequency\n1,Tide,\"1,000\"\n2,net,500\n3,tide,500\n",
+    "header.csv": 'Rank,Word,Frequency\n1,Tide,"1,000"\n2,net,500\n3,tide,500\n',
     "ranked.tsv": "1\tTide\t1000\n2\tnet\t500\n3\ttide\t500\n",
     "spaced.txt": "Tide 1000\nnet 500\ntide 500\n",
     "uniq.txt": "   1000 Tide\n    500 net\n    500 tide\n",
@@ -112,21 +118,64 @@ LISTS = {
 COMPARED = "compare a --case fold --columns count,reference --order key"
 CASES = [
     *(
-        Case(name, f"{COMPARED} --with-counts {name}", TEXT | {name: text}, "net\t2\t500\ntide\t2\t1500\n", says=("2,000", "--with-total"))
+        Case(
+            name,
+            f"{COMPARED} --with-counts {name}",
+            TEXT | {name: text},
+            "net\t2\t500\ntide\t2\t1500\n",
+            says=("2,000", "--with-total"),
+        )
         for name, text in LISTS.items()
     ),
-    Case("a list's total", "compare a --with-counts l --with-total 400 --columns log-ratio --top 1", TEXT | {"l": "net 50\nTide 100\ntide 100\n"}, "net\t2\n"),
-    Case("a total too small", "compare a --with-counts l --with-total 4", TEXT | {"l": "net 50\n"}, error=("--with-total", "50")),
+    Case(
+        "a list's total",
+        "compare a --with-counts l --with-total 400 --columns log-ratio --top 1",
+        TEXT | {"l": "net 50\nTide 100\ntide 100\n"},
+        "net\t2\n",
+    ),
+    Case(
+        "a total too small",
+        "compare a --with-counts l --with-total 4",
+        TEXT | {"l": "net 50\n"},
+        error=("--with-total", "50"),
+    ),
     Case("no list", "compare a --with-counts a", TEXT, error=("a is not a frequency list",)),
-    Case("rates, not counts", "compare a --with-counts l", TEXT | {"l": "net 0.5\ntide 0.25\n"}, error=("whole counts",)),
-    Case("a trimmed reference", "compare a --with r", TEXT, error=("trimmed",), before=("words a --min-count 2 -o r",)),
-    Case("a reference of other keys", "compare a --with r -n 2", TEXT, error=("-n",), before=("words a -o r",)),
+    Case(
+        "rates, not counts",
+        "compare a --with-counts l",
+        TEXT | {"l": "net 0.5\ntide 0.25\n"},
+        error=("whole counts",),
+    ),
+    Case(
+        "a trimmed reference",
+        "compare a --with r",
+        TEXT,
+        error=("trimmed",),
+        before=("words a --min-count 2 -o r",),
+    ),
+    Case(
+        "a reference of other keys",
+        "compare a --with r -n 2",
+        TEXT,
+        error=("-n",),
+        before=("words a -o r",),
+    ),
     Case("no reference", "compare a", TEXT, error=("--with", "--by")),
-    Case("one group has no rest", "compare a --by file --columns g2,log-ratio --top 1", TEXT, "a\tTide\t0\t\n"),
+    Case(
+        "one group has no rest",
+        "compare a --by file --columns g2,log-ratio --top 1",
+        TEXT,
+        "a\tTide\t0\t\n",
+    ),
     Case("a column of another job", "words a --columns g2", TEXT, error=("--columns", "g2")),
     Case("tf-idf of no groups", "words a --columns tf-idf", TEXT, error=("--by",)),
     Case("top by what is shown", "words a --columns docs --top 1", {"a": "x x x y\ny"}, "y\t2\n"),
-    Case("order by what is not", "words a --order docs --min-docs 1", {"a": "x x x y\ny"}, "y\t2\nx\t3\n"),
+    Case(
+        "order by what is not",
+        "words a --order docs --min-docs 1",
+        {"a": "x x x y\ny"},
+        "y\t2\nx\t3\n",
+    ),
     Case("an option twice", "words a --pattern a --pattern b", TEXT, error=("--pattern", "once")),
 ]
 

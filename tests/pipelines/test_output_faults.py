@@ -49,7 +49,9 @@ def contents(folder):
     """A manifest that lists just the parts that are there stands as an empty marker."""
     found = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
     if found.get("_SUCCESS"):
-        sizes = {name: part["size"] for name, part in json.loads(found["_SUCCESS"])["parts"].items()}
+        sizes = {
+            name: part["size"] for name, part in json.loads(found["_SUCCESS"])["parts"].items()
+        }
         assert sizes == {name: len(found[name]) for name in found if name != "_SUCCESS"}
         found["_SUCCESS"] = b""
     return found

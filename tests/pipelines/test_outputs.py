@@ -60,6 +60,8 @@ def test_closed_streams_and_odd_names(tmp_path):
     refusal(beamcount("words -", tmp_path, preexec_fn=lambda: os.close(0)), "standard input")
     refusal(beamcount("words a", tmp_path, preexec_fn=lambda: os.close(1)), "standard output")
     name = os.fsdecode(b"caf\xe9")
-    run = beamcount(f"words a -o {name} --shards 2", tmp_path, preexec_fn=lambda: os.closerange(0, 3))
+    run = beamcount(
+        f"words a -o {name} --shards 2", tmp_path, preexec_fn=lambda: os.closerange(0, 3)
+    )
     assert run.returncode == 0 and rows_of(f"merge {name}", tmp_path) == "x\t1\n"
     rows_of(f"words a -o {name}.csv", tmp_path)

@@ -31,7 +31,12 @@ def rates():
     "steps",
     [
         lambda: [bc.Tokenize(), same(), bc.CountTokens(docs=True)],
-        lambda: [bc.Tokenize(), beam.Reshuffle(), bc.FilterBySideInput(["x"]), bc.CountTokens(docs=True)],
+        lambda: [
+            bc.Tokenize(),
+            beam.Reshuffle(),
+            bc.FilterBySideInput(["x"]),
+            bc.CountTokens(docs=True),
+        ],
         lambda: [bc.Tokenize(stopwords=["the"]), same(), bc.CountTokens(), rates()],
         lambda: [bc.Tokenize(stopwords=["the"]), bc.CountTokens(), same(), rates()],
         lambda: [bc.NGrams((1, 2)), bc.CountTokens(), same(), bc.SumCounts(), rates()],
@@ -50,12 +55,27 @@ def test_refused_when_built_with_what_to_write(steps, pipeline, tmp_path):
 @pytest.mark.parametrize(
     ("steps", "expected"),
     [
-        (lambda: [same(), bc.Tokenize(), bc.CountTokens(docs=True)], [("the", 2, 1), ("fox", 2, 2)]),
-        (lambda: [bc.Tokenize(), bc.Detach(), bc.CountTokens(docs=True)], [("the", 2, 2), ("fox", 2, 2)]),
-        (lambda: [bc.Tokenize(), same(), bc.CountTokens(), same(), rates()], [("the", 5e5), ("fox", 5e5)]),
+        (
+            lambda: [same(), bc.Tokenize(), bc.CountTokens(docs=True)],
+            [("the", 2, 1), ("fox", 2, 2)],
+        ),
+        (
+            lambda: [bc.Tokenize(), bc.Detach(), bc.CountTokens(docs=True)],
+            [("the", 2, 2), ("fox", 2, 2)],
+        ),
+        (
+            lambda: [bc.Tokenize(), same(), bc.CountTokens(), same(), rates()],
+            [("the", 5e5), ("fox", 5e5)],
+        ),
         (lambda: [bc.Tokenize(stopwords=["the"]), bc.CountTokens(), rates()], [("fox", 5e5)]),
-        (lambda: [bc.Tokenize(stopwords=["the"]), bc.CountTokens(), bc.Detach(), rates()], [("fox", 1e6)]),
-        (lambda: [bc.Tokenize(), bc.CountTokens(), bc.FilterBySideInput(["fox"]), rates()], [("fox", 5e5)]),
+        (
+            lambda: [bc.Tokenize(stopwords=["the"]), bc.CountTokens(), bc.Detach(), rates()],
+            [("fox", 1e6)],
+        ),
+        (
+            lambda: [bc.Tokenize(), bc.CountTokens(), bc.FilterBySideInput(["fox"]), rates()],
+            [("fox", 5e5)],
+        ),
         (lambda: [bc.SplitKeywords(), bc.Bigrams()], ["the fox", "fox the"]),
     ],
 )
@@ -86,7 +106,8 @@ class Shelf(typing.NamedTuple):
 
 
 @pytest.mark.parametrize(
-    "groups", [["a", "a\0", "", "\1"], [1, 10, -1], [("a", 1), ("a", None)], [("a",)], [Shelf("a", 1)]]
+    "groups",
+    [["a", "a\0", "", "\1"], [1, 10, -1], [("a", 1), ("a", None)], [("a",)], [Shelf("a", 1)]],
 )
 def test_groups_of_any_type_come_back_as_plain_beam_gives_them(groups, pipeline):
     lines = [(group, "x y x") for group in groups]
@@ -97,10 +118,19 @@ def test_groups_of_any_type_come_back_as_plain_beam_gives_them(groups, pipeline)
         checks = [
             (words, [(group, word) for group in groups for word in "xyx"]),
             (words | bc.CountTokens(), counts),
-            (words | "Again" >> (same() | bc.CountTokens() | "Rows" >> same() | bc.SumCounts()), counts),
-            (words | "Kept" >> (same() | bc.FilterBySideInput(["y"])), [(group, "y") for group in groups]),
+            (
+                words | "Again" >> (same() | bc.CountTokens() | "Rows" >> same() | bc.SumCounts()),
+                counts,
+            ),
+            (
+                words | "Kept" >> (same() | bc.FilterBySideInput(["y"])),
+                [(group, "y") for group in groups],
+            ),
             (elements | bc.CountChars(), [(group, 5) for group in groups]),
-            (elements | bc.DescribeText() | beam.MapTuple(lambda g, s: (g, s.words)), [(g, 3) for g in groups]),
+            (
+                elements | bc.DescribeText() | beam.MapTuple(lambda g, s: (g, s.words)),
+                [(g, 3) for g in groups],
+            ),
         ]
         for number, (found, expected) in enumerate(checks):
             assert_that(found, equal_to(expected), label=str(number))
@@ -110,4 +140,6 @@ def test_groups_from_python_are_written_as_text(pipeline, tmp_path):
     with pipeline:
         counts = pipeline | beam.Create([((2020, None), "x")]) | bc.Tokenize() | bc.CountTokens()
         counts | bc.WriteCounts(tmp_path / "out", format="csv", by=("year", "key"))
-    assert joined_parts(tmp_path / "out").decode() == '\ufeffyear,by_key,key,count\n"2020","","x",1\n'
+    assert (
+        joined_parts(tmp_path / "out").decode() == '\ufeffyear,by_key,key,count\n"2020","","x",1\n'
+    )

@@ -20,9 +20,13 @@ WINDOWINGS = [
     {"windowfn": window.FixedWindows(10)},
     {"windowfn": window.SlidingWindows(20, 10)},
     {"windowfn": window.Sessions(4)},
-    {"windowfn": window.FixedWindows(10), "timestamp_combiner": window.TimestampCombiner.OUTPUT_AT_EARLIEST},
+    {
+        "windowfn": window.FixedWindows(10),
+        "timestamp_combiner": window.TimestampCombiner.OUTPUT_AT_EARLIEST,
+    },
     *(
-        {"windowfn": window.FixedWindows(10), "accumulation_mode": mode, "allowed_lateness": 8} | how
+        {"windowfn": window.FixedWindows(10), "accumulation_mode": mode, "allowed_lateness": 8}
+        | how
         for mode in MODES
         for how in ({}, {"trigger": EARLY_AND_LATE})
     ),
@@ -34,7 +38,13 @@ WINDOWINGS = [
 ]
 
 
-def note(row, side, within=beam.DoFn.WindowParam, at=beam.DoFn.TimestampParam, pane=beam.DoFn.PaneInfoParam):
+def note(
+    row,
+    side,
+    within=beam.DoFn.WindowParam,
+    at=beam.DoFn.TimestampParam,
+    pane=beam.DoFn.PaneInfoParam,
+):
     SEEN[side, row, within, at, pane.timing, pane.index] += 1
 
 
@@ -97,7 +107,11 @@ def test_docs_and_statistics_in_panes(mode):
 
 def test_an_empty_pane_counts_zero():
     early = trigger.AfterWatermark(early=trigger.AfterCount(1))
-    windowing = {"windowfn": window.FixedWindows(10), "trigger": early, "accumulation_mode": MODES[0]}
+    windowing = {
+        "windowfn": window.FixedWindows(10),
+        "trigger": early,
+        "accumulation_mode": MODES[0],
+    }
     in_stream(
         0,
         windowing,
@@ -112,7 +126,12 @@ def test_an_empty_pane_counts_zero():
 def test_files_on_the_engine_for_streams(tmp_path):
     write_files(tmp_path, {"a": "the red fox\nred"})
     with beam.Pipeline(BundleBasedDirectRunner(), argv=[]) as pipeline:
-        counts = pipeline | bc.ReadText(tmp_path / "a") | bc.Tokenize(stopwords=["the"]) | bc.CountTokens()
+        counts = (
+            pipeline
+            | bc.ReadText(tmp_path / "a")
+            | bc.Tokenize(stopwords=["the"])
+            | bc.CountTokens()
+        )
         assert_that(counts, equal_to([("red", 2), ("fox", 1)]))
         counts | bc.WriteCounts(tmp_path / "out", order="count")
     assert joined_parts(tmp_path / "out") == b"red\t2\nfox\t1\n"

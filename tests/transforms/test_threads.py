@@ -36,7 +36,7 @@ TEXT = "".join(f"{word}\n" for word, _ in ROWS)
     ],
 )
 def test_all_workers_share_each_long_step(job, options, owner, name, monkeypatch):
-    files = {"in": TEXT.replace("\n", "\t1\n")}
+    files = {"in.txt": TEXT.replace("\n", "\t1\n")}
     with scaled_down():
         alone = run_job(job, files, workers=1, **options)
         waits = meet_in(monkeypatch, owner, name, 3)

@@ -49,9 +49,11 @@ class PartWriter:
     form: str
     columns: Columns
     command: str
+    trimmed: bool
 
     def shape(self, summary: Summary) -> formats.Shape:
-        return replace(self.columns.shape(summary), summary=summary, command=self.command)
+        shape = self.columns.shape(summary)
+        return replace(shape, summary=summary, command=self.command, trimmed=self.trimmed)
 
     def encode(self, counts: RangeCounts, summary: Summary) -> tuple[Table, int]:
         """Also gives the number of rows that the range had."""

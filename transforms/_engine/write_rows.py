@@ -40,24 +40,24 @@ class WriteRows(beam.PTransform):
         kind = FileDestination if file_format else Destination
         destination = kind.prepare(self._output, writing.overwrite, pipeline)
         form = file_format or writing.format or "tsv"
-        writer = PartWriter(destination, form, self._columns, writing.command)
+        writer = PartWriter(destination, form, self._columns, writing.command, self._trimmed)
         shards = writing.shards or (1 if local or file_format or form == "html" else None)
         # Even shards need the number of rows first, and a cluster needs all its workers to encode.
         if local and shards == 1:
             parts = ranges | StreamPart(writer, self._summary)
         else:
             parts = ranges | JoinParts(writer, self._summary, shards)
-        commit = beam.Map(_commit, beam.pvalue.AsList(parts), self._summary, writer, self._trimmed)
+        commit = beam.Map(_commit, beam.pvalue.AsList(parts), self._summary, writer)
         return pipeline | beam.Impulse() | "Commit" >> commit
 
 
-def _commit(_: bytes, parts: Any, summary: Summary, writer: PartWriter, trimmed: bool) -> str:
+def _commit(_: bytes, parts: Any, summary: Summary, writer: PartWriter) -> str:
     summary = replace(summary, distinct=summary.distinct or sum(part.distinct for part in parts))
     shape = writer.shape(summary)
     groups, others = shape.schema.names[: shape.groups], shape.schema.names[shape.groups :]
     columns = tuple(name for name in others if name != "key")
     facts = {part.name: part.facts for part in parts}
-    manifest = Manifest(columns, trimmed, tuple(groups), summary, facts)
+    manifest = Manifest(columns, shape.trimmed, tuple(groups), summary, facts)
     writer.destination.publish({part.name: part.path for part in parts}, manifest.to_bytes())
     for sentence in sentences(summary.remarks):
         say_from_worker(sentence)

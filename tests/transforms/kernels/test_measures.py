@@ -34,7 +34,9 @@ def test_twelve_digits_at_any_size(name):
     rows = [*tables(1), (5, 2 * 10**6, 10**8, 10**14), (10**3, 10**9, 11 * 10**3, 11 * 10**9)]
     with mpmath.workdps(80):
         expected = [float(MEASURES[name](*map(mpmath.mpf, row))) for row in rows]
-    assert computed(name, rows) == pytest.approx(expected, rel=1e-11, abs=1e-13 * (name == "log_dice") + 1e-50)
+    assert computed(name, rows) == pytest.approx(
+        expected, rel=1e-11, abs=1e-13 * (name == "log_dice") + 1e-50
+    )
 
 
 def test_published_values():

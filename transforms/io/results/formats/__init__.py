@@ -31,6 +31,7 @@ class Shape:
     groups: int
     summary: Summary = field(default_factory=Summary)
     ranked_by: str | None = None  # The column that says which rows matter most, if one does.
+    trimmed: bool = False  # Whether rows were dropped for their numbers.
     command: str = ""  # That would repeat the run, if that is known.
 
 
