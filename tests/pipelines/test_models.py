@@ -87,6 +87,11 @@ def test_command(case, tmp_path):
     case.check(tmp_path)
 
 
+def test_stats_gives_the_size_in_tokens(tmp_path):
+    write_files(tmp_path, FILES | {"a": "ox ox\r\nxo"})
+    assert "\nwords\t6\n" in rows_of("stats a --tokenizer bytes.json", tmp_path)
+
+
 def test_settings_follow_the_content_and_not_the_name(tmp_path):
     write_files(tmp_path, FILES | {"copy.json": "\ufeff" + json.dumps(json.loads(BYTES), indent=2)})
     first, other, copy = (

@@ -23,7 +23,7 @@ from ..text.charsets import (
 )
 from ..text.spans import CR, LF, Spans, split, view
 from ..text.substitution import TATWEEL
-from ..text.unicode import count_code_points, count_line_ends, unstable
+from ..text.unicode import unstable
 from ..text.units import Text
 from .splitter import Refiner, Splitter
 
@@ -80,17 +80,9 @@ class Characters(Splitter):
         return NOTHING if self.unit == "chars" else _grapheme_parts()
 
 
-def composed_blocks(text: Text) -> Iterator[bytes]:
-    return Characters().blocks(text)
-
-
 def cut_between_characters(text: Text, form: str = "nfc") -> Iterator[bytes]:
     last_cut = functools.partial(_last_safe_cut, form)
     return recut(text.blocks(), last_cut, text.limit("a character", MAX_TOKEN_BYTES))
-
-
-def count_characters(block: bytes) -> int:
-    return count_code_points(block) - count_line_ends(block)
 
 
 def _graphemes(pieces: bytes) -> bytes:
