@@ -106,9 +106,8 @@ def _shares(boundaries: Strings) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    print(
-        "| Input | Sample, MB | Ranges | Elements | Mean element, kB | Largest element, MB | Most memory, MB | Parts |"
-    )
+    sizes = "Mean element, kB | Largest element, MB | Most memory, MB"
+    print(f"| Input | Sample, MB | Ranges | Elements | {sizes} | Parts |")
     print("|---" + "|--:" * 7 + "|")
     for name, size in SIZES.items():
         found = simulate(size)

@@ -113,7 +113,8 @@ LISTS = {
     "ranked.tsv": "1\tTide\t1000\n2\tnet\t500\n3\ttide\t500\n",
     "spaced.txt": "Tide 1000\nnet 500\ntide 500\n",
     "uniq.txt": "   1000 Tide\n    500 net\n    500 tide\n",
-    "titled.csv": "\ufeffA list of 2024\r\n\r\nword;per million;count\r\nTide;1,5;1000\r\nnet;0,7;500\r\ntide;0,7;500\r\n",
+    "titled.csv": "\ufeffA list of 2024\r\n\r\nword;per million;count\r\n"
+    "Tide;1,5;1000\r\nnet;0,7;500\r\ntide;0,7;500\r\n",
 }
 COMPARED = "compare a --case fold --columns count,reference --order key"
 CASES = [

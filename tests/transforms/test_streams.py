@@ -31,7 +31,7 @@ WINDOWINGS = [
         for how in ({}, {"trigger": EARLY_AND_LATE})
     ),
     *(
-        {"windowfn": window.GlobalWindows(), "accumulation_mode": mode}
+        {"windowfn": window.FixedWindows(100), "accumulation_mode": mode}
         | {"trigger": trigger.Repeatedly(trigger.AfterCount(3))}
         for mode in MODES
     ),

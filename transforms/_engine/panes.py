@@ -1,4 +1,4 @@
-"""Triggers, late data and sessions act on each of Beam's keys, so for them each word must be one."""
+"""Triggers, late data and sessions act on each of Beam's keys, so there each word is one."""
 
 from typing import Any
 

@@ -1,5 +1,6 @@
 """Writes rows that are in order as a result, and commits it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -60,8 +61,13 @@ def _commit(_: bytes, parts: Any, summary: Summary, writer: PartWriter) -> str:
     manifest = Manifest(columns, shape.trimmed, tuple(groups), summary, facts)
     writer.destination.publish({part.name: part.path for part in parts}, manifest.to_bytes())
     for sentence in sentences(summary.remarks):
-        say_from_worker(sentence)
-    return writer.destination.name
+        say_from_worker(_as_utf8(sentence))
+    return _as_utf8(writer.destination.name)
+
+
+def _as_utf8(text: str) -> str:
+    """Beam carries only that, and a file's name may be any bytes."""
+    return os.fsencode(text).decode(errors="backslashreplace")
 
 
 def keyed_shape(groups: Sequence[str], summary: Summary, numbers: dict[str, pa.DataType]) -> Shape:
