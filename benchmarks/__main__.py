@@ -1,7 +1,8 @@
-"""python -m benchmarks FOLDER [--only REGEX] [--rounds N]
+"""python -m benchmarks FOLDER [--only REGEX] [--rounds N] [--released COMMAND]
 
 Builds the corpora in FOLDER, times the cases, and writes figures.md and chart.svg there.
 Timings are kept in FOLDER/timings.json, so `--only` updates some and keeps the others.
+`--released` is the `beamcount` of an earlier release, to race on plain words and bigrams.
 """
 
 import argparse
@@ -25,21 +26,29 @@ CLUSTER = HERE.parent / "deploy/flink/local-cluster.sh"
 Results = Iterator[tuple[str, dict[str, Timing]]]
 
 
-def commands(case: cases.Case, folder: Path, flags: list[str]) -> dict[str, Command]:
+def commands(
+    case: cases.Case, folder: Path, flags: list[str], released: str = ""
+) -> dict[str, Command]:
     output, source = folder / "output", corpora.build(folder, f"{case.corpus}.{case.form}")
-    lists = [corpora.build(folder, f"{case.corpus}.{case.entries}")] if case.entries else []
+    other = case.entries if case.entries.endswith(".plain") else f"{case.corpus}.{case.entries}"
+    lists = [corpora.build(folder, other)] if case.entries else []
     cleaned = case.form == "txt" and case.peers
     for_peers = corpora.build(folder, f"{case.corpus}.plain") if cleaned else source
     own = [sys.executable, HERE / "own_pipeline.py"]
     words = [word.format(*lists) for word in case.command.split()]
-    found: dict[str, Command] = {"command": [BEAMCOUNT, *words, source, "-o", output, *flags]}
-    if not flags:
+    files = source, "-o", output
+    found: dict[str, Command] = {"command": [BEAMCOUNT, *filter("+".__ne__, words), *files, *flags]}
+    if released and case.command in ("words", "bigrams") and case.form in ("txt", "plain"):
+        found["released"] = [released, *words, *files]
+    if case.query and not flags:
         found["transforms"] = [*own, case.query, source, output, *lists]
     for peer in case.peers:
         if peer == "hadoop":
             found[peer] = [*hadoop_command(folder / "hadoop"), case.query, for_peers, output]
         elif peer == cases.ONE_WORKER:
             found[peer] = [*found["command"], "--workers", "1"]
+        elif peer == cases.WITHOUT:
+            found[peer] = [BEAMCOUNT, *words[: words.index("+")], *files]
         elif peer == "beam-reader":
             found[peer] = [*own, peer, for_peers, output]
         else:
@@ -97,13 +106,16 @@ def _shuffled(source: Path) -> dict[str, Timing]:
     return shuffled
 
 
-def measure(folder: Path, only: str, rounds: int) -> Results:
-    for case in cases.SMALL:  # Compiles the kernels.
-        if any(re.search(only, other.name) for other in cases.LARGE if other.query == case.query):
-            race({"command": commands(case, folder, [])["command"]}, folder / "output", 1)
-    for case in cases.LARGE + cases.SMALL:
-        if re.search(only, case.name):
-            yield case.name, race(commands(case, folder, []), folder / "output", rounds)
+def measure(folder: Path, only: str, rounds: int, released: str, skipped: str) -> Results:
+    def raced(case: cases.Case) -> dict[str, Command]:
+        found = commands(case, folder, [], released).items()
+        return {who: command for who, command in found if not re.fullmatch(skipped, who)}
+
+    for case in (case for case in cases.LARGE + cases.SMALL if re.search(only, case.name)):
+        ours = raced(case._replace(corpus="kjv", entries=case.entries.replace("prose", "kjv")))
+        compiling = {who: ours[who] for who in ("command", "released") if who in ours}
+        race(compiling, folder / "output", 1)
+        yield case.name, race(raced(case), folder / "output", rounds, case.query in cases.SCORED)
     if re.search(only, "start-up"):
         yield from start_up(folder, rounds)
     if re.search(only, "Flink"):
@@ -115,12 +127,18 @@ def main() -> None:
     parser.add_argument("folder", type=lambda name: Path(name).resolve())
     parser.add_argument("--only", default="")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--released", default="")
+    parser.add_argument("--skip", default="", metavar="REGEX", help="of the programs to leave out")
     options = parser.parse_args()
     kept = options.folder / "timings.json"
     results = json.loads(kept.read_text()) if kept.exists() else {}
-    for name, timings in measure(options.folder, options.only, options.rounds):
+    for name, timings in measure(
+        options.folder, options.only, options.rounds, options.released, options.skip
+    ):
         print(
-            name, *(f"| {who} {t.seconds:.2f}s {t.megabytes:.0f}MB" for who, t in timings.items())
+            name,
+            *(f"| {who} {t.seconds:.2f}s {t.megabytes:.0f}MB" for who, t in timings.items()),
+            flush=True,
         )
         results[name] = timings
         kept.write_text(json.dumps(results))

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 class Case(NamedTuple):
     title: str
-    query: str  # Its name in peers.py and own_pipeline.py.
+    query: str  # Its name in peers.py and own_pipeline.py, or "" if it is in neither.
     command: str  # `{}` stands for the list.
     corpus: str
     form: str = "txt"
     peers: tuple[str, ...] = ("clickhouse",)
-    entries: str = ""
+    entries: str = ""  # A form of the same corpus, or a whole name.
 
     @property
     def name(self) -> str:
@@ -18,6 +18,8 @@ class Case(NamedTuple):
 
 
 ONE_WORKER = "1 worker"  # Our own command, raced as a peer is.
+WITHOUT = "without"  # Our own command, without the options after `+`.
+SCORED = ("collocations", "top-pairs", "compare")
 _TWO = ("clickhouse", "duckdb")
 _THREE = (*_TWO, "polars")
 
@@ -51,9 +53,49 @@ OPTIONS = [
     Case("small files", "words", "words", "text", "files"),
     Case("merge", "merge", "merge", "text", "results"),
     Case("stats", "stats", "stats", "text", peers=()),
+    Case("--by, 1,000 groups", "by", "words --by group", "text", "groups.jsonl"),
+    Case("collocations", "collocations", "collocations", "text", "plain"),
+    Case("compare", "compare", "compare --with {}", "text", "plain", entries="prose.plain"),
+]
+_FOLDED = "words --tokenizer unicode --case fold"
+EXTRAS = [
+    Case(
+        command.partition("+ ")[2].replace(" {}", ""),
+        "",
+        command,
+        "text",
+        "txt",
+        (WITHOUT,),
+        entries,
+    )
+    for command, entries in [
+        ("bigrams + --scope sentence", ""),
+        ("words + --normalize nfkc", ""),
+        ("words + --strip-accents", ""),
+        (f"{_FOLDED} + --locale fr", ""),
+        (f"{_FOLDED} + --stem en", ""),
+        ("words + --stopwords lang:en", ""),
+        ("ngrams -n 3 --stopwords lang:en + --stop-edges", ""),
+        ("words + --map {}", "forms.tsv"),
+        ("wordlist --wordlist {} + --wildcards", "wildcards"),
+    ]
 ]
 LARGE = [
     *OPTIONS,
+    *EXTRAS,
+    Case("--categories", "", "wordlist --categories {}", "text", peers=(), entries="forms.tsv"),
+    Case("find", "", "find --of lighthouse", "text", peers=()),
+    Case("overlap", "", "overlap --with {}", "text", peers=(), entries="tests"),
+    Case(
+        "collocations --top 100",
+        "top-pairs",
+        "collocations --top 100 --columns count,g2",
+        "prose",
+        "plain",
+        ("nltk",),
+    ),
+    Case("bzip2", "words", "words", "prose", "bz2"),
+    *(Case(job, job, job, "ten", "plain") for job in ("words", "bigrams")),
     Case("words", "words", "words", "code", peers=(*_THREE, ONE_WORKER)),
     Case("bigrams", "bigrams", "bigrams", "code", peers=(*_THREE, ONE_WORKER)),
     # DuckDB reads lines as CSV with a byte that they must not hold, and these do hold it.

@@ -1,5 +1,6 @@
 """Builds the inputs, each once."""
 
+import bz2
 import collections
 import gzip
 import itertools
@@ -18,7 +19,9 @@ import pyarrow.parquet
 
 _LINES_IN_A_RECORD = 40
 _SMALL_FILES = 100_000
-_ODD_SPACE = re.compile("[\v\f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+_ODD_SPACE = re.compile("[\v\f\x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000]")
+_INVISIBLE = re.compile("[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_GROUPS, _LISTED, _TESTS = 1000, 100_000, 10**6
 
 
 def build(folder: Path, name: str) -> Path:
@@ -28,6 +31,11 @@ def build(folder: Path, name: str) -> Path:
         corpus, _, form = name.partition(".")
         if form == "txt":
             subprocess.run([Path(__file__).with_name("make-corpora.sh"), folder], check=True)
+        elif name == "ten.plain":  # Three different corpora, three times over.
+            parts = [build(folder, f"{part}.plain") for part in ("text", "code", "other")]
+            with open(unfinished := folder / "unfinished", "wb") as file:
+                subprocess.run(["cat", *parts * 3], stdout=file, check=True)
+            unfinished.rename(path)
         else:
             source = build(folder, f"{corpus}.txt" if form == "plain" else f"{corpus}.plain")
             _FORMS[form](source, unfinished := folder / "unfinished")
@@ -42,10 +50,10 @@ def _blocks(source: Path) -> Iterator[str]:
 
 
 def _plain(source: Path, target: Path) -> None:
-    """In NFC and with ASCII spaces only, so that peers get our answer from their fastest query."""
+    """In NFC, with ASCII spaces and nothing invisible: peers then need only their fastest query."""
     with open(target, "w", encoding="utf-8") as file:
         for block in _blocks(source):
-            file.write(_ODD_SPACE.sub(" ", unicodedata.normalize("NFC", block)))
+            file.write(_ODD_SPACE.sub(" ", unicodedata.normalize("NFC", _INVISIBLE.sub("", block))))
 
 
 def _records(source: Path) -> Iterator[str]:
@@ -59,10 +67,11 @@ def _table(source: Path) -> pa.Table:
     return pa.table({"id": range(len(text)), "text": text})
 
 
-def _jsonl(source: Path, target: Path) -> None:
+def _jsonl(source: Path, target: Path, groups: int = 0) -> None:
     with open(target, "w", encoding="utf-8") as file:
         for number, text in enumerate(_records(source)):
-            print(json.dumps({"id": number, "text": text}, ensure_ascii=False), file=file)
+            label = {"group": f"site{number % groups}"} if groups else {"id": number}
+            print(json.dumps(label | {"text": text}, ensure_ascii=False), file=file)
 
 
 def _compressed(opener: Callable[[Path], object]) -> Callable[[Path, Path], None]:
@@ -102,6 +111,25 @@ def _list_of(size: int) -> Callable[[Path, Path], None]:
     return write
 
 
+def _of_vocabulary(line: Callable[[str], str]) -> Callable[[Path, Path], None]:
+    """A line for each of the most frequent words of five letters or more."""
+
+    def write(source: Path, target: Path) -> None:
+        text = "".join(itertools.islice(_blocks(source), 20))
+        found = collections.Counter(re.findall(r"\b[a-z]{5,}\b", text)).most_common(_LISTED)
+        target.write_text("".join(f"{line(word)}\n" for word, _ in found))
+
+    return write
+
+
+def _tests(source: Path, target: Path) -> None:
+    """Lines of 22 words, which have ten 13-grams each. Every other one is backwards."""
+    words = (word for block in _blocks(source) for word in block.split())
+    with open(target, "w", encoding="utf-8") as file:
+        for number in range(_TESTS // 10):
+            print(*list(itertools.islice(words, 200))[:22][:: 1 if number % 2 else -1], file=file)
+
+
 def _tenth(source: Path, target: Path) -> None:
     with open(source, "rb") as file:
         target.write_bytes(file.read(source.stat().st_size // 10) + file.readline())
@@ -121,6 +149,11 @@ _FORMS: dict[str, Callable[[Path, Path], None]] = {
     "csv": lambda source, target: pyarrow.csv.write_csv(_table(source), target),
     "gz": _compressed(lambda path: gzip.open(path, "wb", 6)),  # noqa: SIM115
     "zst": _compressed(lambda path: pa.CompressedOutputStream(str(path), "zstd")),
+    "bz2": _compressed(lambda path: bz2.open(path, "wb")),  # noqa: SIM115
+    "groups.jsonl": lambda source, target: _jsonl(source, target, _GROUPS),
+    "wildcards": _of_vocabulary(lambda word: f"{word}*"),
+    "forms.tsv": _of_vocabulary(lambda word: f"{word}\t{word[:4]}"),
+    "tests": _tests,
     "files": _files,
     "keywords": _keywords,
     "words": _list_of(1),

@@ -18,15 +18,27 @@ def main(case: str, source: str, target: str, entries: str = "") -> None:
         if case == "merge":
             pipeline | bc.ReadCounts(source) | bc.SumCounts() | bc.WriteCounts(target)
             return
-        read = bc.ReadText(source, field="text" if source.endswith(".csv") else None)
+        read = bc.ReadText(source, by="group" if case == "by" else None)
         lines = pipeline | (beam.io.ReadFromText(source) if case == "beam-reader" else read)
         listed = pipeline | "List" >> bc.ReadText(entries) if entries else None
         if case in ("chars", "code-points"):
             total = lines | bc.CountChars() | beam.WithKeys("Total Characters in file are ")
             total | bc.WriteCounts(target)
             return
+        if case in ("collocations", "top-pairs"):
+            pairs = lines | bc.Bigrams() | bc.CountTokens() | bc.AssociatePairs()
+            top = {"top": 100, "columns": "count,g2"} if case == "top-pairs" else {}
+            pairs | bc.WriteCounts(target, order="g2", **{"columns": "count,g2,log-dice"} | top)
+            return
+        if case == "compare":
+            reference = listed | "Reference" >> (bc.Tokenize() | bc.CountTokens())
+            keys = lines | bc.Tokenize() | bc.CountTokens() | bc.Compare(reference)
+            keys | bc.WriteCounts(target, columns="count,reference,g2,log-ratio", order="g2")
+            return
         if case == "stats":
-            figures = lines | bc.DescribeText() | beam.FlatMap(lambda s: s._asdict().items())
+            figures = (
+                lines | bc.DescribeText() | beam.FlatMap(lambda s: list(s._asdict().items())[:-1])
+            )
             rows = figures | beam.MapTuple(lambda name, value: f"{name}\t{round(value, 4)}")
             rows | beam.io.WriteToText(f"{target}/part", num_shards=1)
             return

@@ -1,17 +1,24 @@
 """The same counts from other engines: file in, sorted TSV out.
 
-python peers.py {clickhouse,duckdb,polars,textbook} QUERY INPUT OUTPUT [LIST | BEAM OPTION...]
+python peers.py {clickhouse,duckdb,polars,nltk,textbook} QUERY INPUT OUTPUT [LIST | BEAM OPTION...]
 """
 
+import heapq
 import sys
 from pathlib import Path
 
 TOTAL = "'Total Characters in file are '"
+_CELLS = [("o", "r", "c"), ("r - o", "r", "n - c"), ("c - o", "n - r", "c")]
+_CELLS += [("n - r - c + o", "n - r", "n - c")]
+_TERMS = (f"if({o} > 0, ({o}) * log(({o}) * n / ({r}) / ({c})), 0)" for o, r, c in _CELLS)
+G2 = f"if(o * n < r * c, -2, 2) * ({' + '.join(_TERMS)})"
 SIZES = {"bigrams": 2, "phrases": 2, "trigrams": 3}
 
 
 def clickhouse(query: str, source: str, target: str, entries: str = "") -> None:
-    import chdb
+    from chdb.session import Session
+
+    chdb = Session()
 
     lines = {
         ".jsonl": f"select text line from file('{source}', JSONEachRow, 'text String')",
@@ -47,6 +54,28 @@ def clickhouse(query: str, source: str, target: str, entries: str = "") -> None:
         select = f"select {TOTAL}, sum({size_of}) from ({lines})"
     if query == "code-points":
         select = f"select {TOTAL}, sum(lengthUTF8(line)) from ({lines})"
+    if query == "by":
+        records = f"file('{source}', JSONEachRow, 'group String, text String')"
+        select = f"""select `group` g, arrayJoin(splitByWhitespace(text)) w, count() from {records}
+                     group by g, w order by g, w"""
+    if query == "collocations":
+        chdb.query(f"""create table pairs engine = Memory as select a, b, count() o from {rows}
+                       array join arrayPopBack(t) as a, arrayPopFront(t) as b group by a, b""")
+        select = f"""select concat(a, ' ', b) w, o, {G2} g2, 14 + log2(2 * o / (r + c)) from pairs
+                     join (select a, toFloat64(sum(o)) r from pairs group by a) firsts using a
+                     join (select b, toFloat64(sum(o)) c from pairs group by b) seconds using b
+                     cross join (select toFloat64(sum(o)) n from pairs) whole order by g2 desc, w"""
+    if query == "compare":
+        sides = " union all ".join(
+            f"select arrayJoin(splitByWhitespace(line)) w, {side} s from file('{path}', LineAsString)"
+            for side, path in enumerate((entries, source))
+        )
+        chdb.query(f"""create table words engine = Memory as
+                       select w, sum(s) o, toFloat64(count()) c from ({sides}) group by w""")
+        ratio = "log2(greatest(o, 0.5) / r / (greatest(c - o, 0.5) / (n - r)))"
+        select = f"""select w, o, toInt64(c - o), {G2} g2, {ratio} from words
+                     cross join (select toFloat64(sum(o)) r, sum(c) n from words) whole
+                     order by g2 desc, w"""
     if query == "merge":
         parts = f"file('{source}/*/part-*', TSVRaw, 'w String, n Int64')"
         select = f"select w, sum(n) from {parts} group by w order by w"
@@ -97,6 +126,26 @@ def polars(query: str, source: str, target: str) -> None:
     counts.sink_csv(target, separator="\t", include_header=False, quote_style="never")
 
 
+def nltk(_: str, source: str, target: str) -> None:
+    """The top pairs by log-likelihood. NLTK's own marginals are of words, so it is given ours."""
+    from nltk import FreqDist, bigrams
+    from nltk.metrics import BigramAssocMeasures
+
+    with open(source, encoding="utf-8", newline="\n") as file:
+        pairs = FreqDist(pair for line in file for pair in bigrams(line.split()))
+    firsts, seconds, total = FreqDist(), FreqDist(), pairs.N()
+    for (first, second), count in pairs.items():
+        firsts[first] += count
+        seconds[second] += count
+    scored = (
+        (BigramAssocMeasures.likelihood_ratio(count, (firsts[a], seconds[b]), total), a, b, count)
+        for (a, b), count in pairs.items()
+    )
+    above = (row for row in scored if row[3] * total > firsts[row[1]] * seconds[row[2]])
+    with open(target, "w", encoding="utf-8") as file:
+        file.writelines(f"{a} {b}\t{n}\t{g2}\n" for g2, a, b, n in heapq.nlargest(100, above))
+
+
 def textbook(query: str, source: str, target: str, *beam_args: str) -> None:
     """Beam's own way: an element for each word. Its output is not sorted."""
     import apache_beam as beam
@@ -117,4 +166,4 @@ def textbook(query: str, source: str, target: str, *beam_args: str) -> None:
 
 if __name__ == "__main__":
     engine, *arguments = sys.argv[1:]
-    {f.__name__: f for f in (clickhouse, duckdb, polars, textbook)}[engine](*arguments)
+    {f.__name__: f for f in (clickhouse, duckdb, polars, nltk, textbook)}[engine](*arguments)

@@ -1,4 +1,4 @@
-"""Turns timings into the tables and the chart of docs/performance.md."""
+"""Turns timings into the full tables, and the chart of docs/performance.md."""
 
 from pathlib import Path
 
@@ -76,7 +76,7 @@ def _chart(results: Results, path: Path) -> None:
     figure = Figure(figsize=(9, 1 + 0.36 * len(results)), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
     for panel, field, label in zip(
-        panels, ("seconds", "megabytes"), ("Seconds", "Peak MB"), strict=True
+        panels, ("seconds", "megabytes"), ("Seconds", "Peak anonymous MB"), strict=True
     ):
         for slot, (who, colour) in enumerate(_COLOURS.items()):
             found = {at: row[who] for at, row in enumerate(results.values()) if who in row}
