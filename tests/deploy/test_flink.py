@@ -152,6 +152,8 @@ def ended(process):
         "words in.zip --by file --tokenizer model.json",
         "collocations in --min-count 3",
         "compare in/a.txt --with in/b.txt",
+        "find in --of 'w1 w0' --context 2",
+        "overlap in/a.txt --with in/b.txt -n 2",
     ],
 )
 def test_each_job_gives_the_local_bytes(job, folder, arguments):
