@@ -67,7 +67,8 @@ def clickhouse(query: str, source: str, target: str, entries: str = "") -> None:
                      cross join (select toFloat64(sum(o)) n from pairs) whole order by g2 desc, w"""
     if query == "compare":
         sides = " union all ".join(
-            f"select arrayJoin(splitByWhitespace(line)) w, {side} s from file('{path}', LineAsString)"
+            f"select arrayJoin(splitByWhitespace(line)) w, {side} s "
+            f"from file('{path}', LineAsString)"
             for side, path in enumerate((entries, source))
         )
         chdb.query(f"""create table words engine = Memory as

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import transforms as bc
 from ..transforms.settings.declaring import option
@@ -20,9 +20,7 @@ class Settings(Casing, CountingJob):
     section = "what to count"
     examples = ("book.txt", "chat.txt --unit graphemes --each --top 10")
 
-    unit: str | None = option(
-        "(default: chars)", default=None, choices=("chars", "bytes", "graphemes")
-    )
+    unit: Any = option("(default: chars)", default=None, choices=("chars", "bytes", "graphemes"))
     each: bool = option("a count of each character, not one total", default=False)
 
     def check(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import transforms as bc
 from ..transforms.settings.declaring import option
@@ -44,7 +44,7 @@ def build(pipeline: Pipeline, settings: Settings) -> PCollection:
     lines, options = settings.read(pipeline), splitting(pipeline, settings)
     memory = settings.memory_of_worker(pipeline)
 
-    def count(label: str, keys: object) -> PCollection:
+    def count(label: str, keys: Any) -> PCollection:
         return lines | label >> (keys | bc.CountTokens(memory=memory))
 
     if settings.of is not None:

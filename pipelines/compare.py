@@ -57,7 +57,7 @@ def build(pipeline: Pipeline, settings: Settings) -> PCollection:
 
     options, memory = splitting(pipeline, settings), settings.memory_of_worker(pipeline)
 
-    def counter() -> object:
+    def counter() -> Any:
         return bc.NGrams(settings.n, **options) | bc.CountTokens(memory=memory)
 
     counts, reference = settings.read(pipeline) | "Count" >> counter(), None

@@ -156,7 +156,7 @@ class Job(Generic[S]):
     def __call__(self, inputs: Paths | ArrowStream, output: Path, **options: object) -> Report: ...
     @overload
     def __call__(self, inputs: Paths | ArrowStream, **options: object) -> pa.Table: ...
-    def __call__(self, inputs: Any, output: Path | None = None, **options: object) -> Any:
+    def __call__(self, inputs: Any, output: Any = None, **options: object) -> Any:
         """Takes the command's options, with `_` for `-`. With no `output`, it gives the rows.
 
         Any input may be a table in memory, such as a frame of pandas or Polars.
@@ -174,7 +174,7 @@ class Job(Generic[S]):
         with in_memory.temporary_folder(
             choose(**settings.given(Running)).temporary_parent()
         ) as folder:
-            paths = {
+            paths: dict[str, Any] = {
                 key: in_memory.save(table, f"{folder}/{key}.parquet")
                 for key, table in tables.items()
             }

@@ -113,7 +113,8 @@ def _both(
     _: bytes, total: int | None, alike: bool, ours: Summary, theirs: Summary | None = None
 ) -> tuple[Summary, Totals | None]:
     """The result's summary, and the reference's totals."""
-    totals = theirs and (theirs.totals if total is None else Totals.ungrouped([1], [total]))
+    totals = theirs.totals if theirs else None
+    totals = Totals.ungrouped([1], [total]) if theirs and total is not None else totals
     if theirs and alike:
         require_alike("the input", ours, "the reference", theirs)
     if len(keys := ours.totals.table["key"]) and not (theirs or depth_of(keys)):
@@ -137,7 +138,9 @@ def _by_key(counts: RangeCounts, both: Any, absent: int | None) -> RangeCounts:
 
 def _finish(table: Table, both: Any, present_only: bool) -> Table:
     table = table.filter(table["count"].to_numpy() > 0) if present_only else table
-    return _contingencies(table["key"], *(c.to_numpy() for c in table.columns[1:]), both)
+    return _contingencies(
+        table["key"], table["count"].to_numpy(), table["reference"].to_numpy(), both
+    )
 
 
 def _across_groups(rows: WordRows, both: Any, absent: int | None) -> Iterator[Table]:

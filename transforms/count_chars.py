@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 import apache_beam as beam
 import numpy as np
@@ -40,7 +40,7 @@ class CountChars(beam.PTransform):
     def __init__(
         self,
         *,
-        unit: Literal["chars", "bytes", "graphemes"] | None = None,
+        unit: str | None = None,
         hadoop: bool = False,
         key: str | None = None,
     ):
@@ -51,7 +51,7 @@ class CountChars(beam.PTransform):
             raise UsageError("`unit` has no meaning with `hadoop`, which counts bytes")
 
     def expand(self, lines: beam.PCollection) -> beam.PCollection:
-        how = {"unit": self._unit, "hadoop": self._hadoop, "key": self._key or ""}
+        how: dict[str, Any] = {"unit": self._unit, "hadoop": self._hadoop, "key": self._key or ""}
         gives = row_type(key_type(lines.element_type), docs=False)
         if has_panes(lines):
             sizes = text_batches(lines, one_each=True) | "Measure" >> beam.FlatMap(_rows, **how)
@@ -73,7 +73,7 @@ def _without_key(key: Key, size: int) -> object:
 
 def _rows(text: Text, **how: Any) -> Iterator[tuple[Key, int]]:
     for table in _sizes(text, **how):
-        if isinstance(table, Table):
+        if not isinstance(table, Summary):
             yield from zip(as_elements(table["key"]), table["count"].to_pylist(), strict=True)
 
 
@@ -84,7 +84,7 @@ def _sizes(text: Text, unit: str, hadoop: bool, key: str) -> Iterator[Table | Su
         keys = concatenate(prefixes, repeated(key.encode(), len(sizes))).strings()
         yield (table := table_of(keys, count=sizes))
         yield Summary(Totals.of_rows(table, [1]))
-    made = {"kind": "size", "unit": unit} | ({"hadoop": True} if hadoop else {})
+    made: dict[str, Any] = {"kind": "size", "unit": unit} | ({"hadoop": True} if hadoop else {})
     yield Summary(remarks=text.remarks(), keys=made, reading=text.settings())
 
 

@@ -103,7 +103,7 @@ def _figures_of(documents: Documents, text: MeasuredText) -> Iterator[Table]:
     prefixes = prefixes_of(documents.groups) if documents.groups else repeated(b"", each)
     lines, characters, sizes = text.sizes
     yield from figure_rows(prefixes.select(slice(len(lines))), lines=lines, characters=characters)
-    if documents.files is None:
+    if documents.files is None or documents.sizes is None:
         yield from figure_rows(prefixes.select(slice(len(lines))), bytes=sizes + lines)
         return
     yield file_rows(prefixes, Spans.of(documents.files))
@@ -115,7 +115,7 @@ def _figures_of(documents: Documents, text: MeasuredText) -> Iterator[Table]:
 def _by_group(keys: PendingKeys) -> Iterator[tuple[bytes, RangeCounts]]:
     describer = _Describer(keys, table_budget(None))
     made = [*describer.add(keys), *describer.finish()]
-    table = add_tables([table for table in made if isinstance(table, Table)])
+    table = add_tables([table for table in made if not isinstance(table, Summary)])
     prefixes = split_keys(table["key"])[0]
     firsts = changes(prefixes)
     for start, stop in zip(firsts, np.append(firsts[1:], len(table)), strict=True):

@@ -67,10 +67,10 @@ class _StoredCounts(Counts):
     lengths: list[int]
 
     def unfiltered(self) -> Iterator[Table]:
-        return (made for made in self._read() if isinstance(made, Table))
+        return (made for made in self._read() if not isinstance(made, Summary))
 
     def summarized(self) -> Iterator[Table | Summary]:
-        return (self.filtered(made) if isinstance(made, Table) else made for made in self._read())
+        return (made if isinstance(made, Summary) else self.filtered(made) for made in self._read())
 
     def _read(self) -> Iterator[Table | Summary]:
         manifest_of = functools.cache(Manifest.read)

@@ -46,7 +46,7 @@ class Dispersion(NamedTuple):
 
 
 ROW_TYPE = beam.typehints.Union[
-    tuple[KEY_TYPE, int], tuple[KEY_TYPE, int, int], Contingency, Dispersion  # type: ignore[valid-type]
+    tuple[KEY_TYPE, int], tuple[KEY_TYPE, int, int], Contingency, Dispersion
 ]
 
 

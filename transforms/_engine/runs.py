@@ -50,7 +50,7 @@ leave_unmeasured(Survey)
 
 
 class Accumulator(Protocol):
-    def add(self, batch: Any, **sides: Any) -> Iterable[Table]:
+    def add(self, batch: Any, /, **sides: Any) -> Iterable[Table]:
         """Gives sorted tables only when memory runs short."""
 
     def finish(self) -> Iterable[Table | Summary]: ...

@@ -25,9 +25,9 @@ class Option:
 
     def checked(self, name: str, value: object) -> object:
         if self.repeats:
-            several = isinstance(value, Iterable) and not isinstance(value, str)
-            items = value if several else [] if value is None else [value]
-            return tuple(map(_unwrapped, items))  # type: ignore[arg-type]
+            if isinstance(value, Iterable) and not isinstance(value, str):
+                return tuple(map(_unwrapped, value))
+            return () if value is None else (_unwrapped(value),)
         if self.choices and value is not None:
             require_choice(name, value, self.choices)
         if self.between and value is not None:

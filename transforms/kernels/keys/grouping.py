@@ -72,8 +72,9 @@ class DocumentReader:
             for row, counts in zip(sums, grams, strict=True):
                 np.add.at(row, owners, counts)
             yield from self._prefixed(found, prefixes, places)
-        for length, row in zip(self._lengths, sums, strict=True) if prefixes else ():
-            self._group_sums.add(Totals.rows(prefixes, np.full(len(row), length), row))
+        if prefixes:
+            for length, row in zip(self._lengths, sums, strict=True):
+                self._group_sums.add(Totals.rows(prefixes, np.full(len(row), length), row))
 
     def _grams(self, found: Found) -> Ints:
         """For each length, the n-grams that end in each of the units that were read."""

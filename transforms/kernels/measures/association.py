@@ -5,7 +5,7 @@ the textbook forms lose every digit.
 """
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numba import types
@@ -57,7 +57,7 @@ def log_ratio(joint: Ints, row: Ints, column: Ints, total: Ints) -> Floats:
     return _log2(excess, ours, theirs)
 
 
-def _log2(difference: Floats, above: Floats, below: Floats) -> Floats:
+def _log2(difference: Floats, above: NDArray[Any], below: NDArray[Any]) -> Floats:
     """Of `above / below`. Near 1, only their difference has the digits."""
     near = np.abs(difference) < below / 2
     return np.where(near, np.log1p(difference / below) / math.log(2), np.log2(above / below))

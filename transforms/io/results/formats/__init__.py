@@ -9,6 +9,7 @@
 import importlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from types import ModuleType
 from typing import BinaryIO
 
@@ -53,10 +54,7 @@ def text_rows(
     null: str = "",
 ) -> Table:
     """One column of whole rows. `around` has what goes before each cell, and after the last."""
-    cells = [
-        _as_cells(column, lambda texts, at=at: cell(at, texts), null)
-        for at, column in enumerate(table.columns)
-    ]  # type: ignore[misc]
+    cells = [_as_cells(c, partial(cell, at), null) for at, c in enumerate(table.columns)]
     rows, opening = cells[0], around[0]
     for at in range(1, len(cells)):
         closing = around[-1] if at == len(cells) - 1 else ""

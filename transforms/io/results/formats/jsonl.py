@@ -14,7 +14,7 @@ from . import Shape, is_text, text_of, text_rows, write_text
 
 
 def encode(table: Table, _: Shape) -> Table:
-    around, quote = [], ""
+    around, quote = list[str](), ""
     for column in table.schema:
         before, quote = f"{quote}, " if around else "{", '"' * is_text(column.type)
         around.append(f"{before}{json.dumps(column.name, ensure_ascii=False)}: {quote}")
