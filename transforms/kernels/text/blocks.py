@@ -24,7 +24,7 @@ def take_whole(
         size += len(block)
         if size < 2 * left and size <= limit.size:  # Or a long record would take quadratic time.
             continue
-        data = b"".join(pending)
+        data, pending = b"".join(pending), []
         taken, used = take(data, False)
         size = left = len(data) - used
         pending = [data[used:]] if left else []

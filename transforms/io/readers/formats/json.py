@@ -9,6 +9,7 @@ import pyarrow as pa
 from ....kernels.text import json_values
 from ....kernels.text.json_values import ARRAY, IN_ARRAY, IN_SERIES, OUTSIDE
 from ....kernels.text.spans import Spans, view
+from ...files import splits
 from .. import kinds
 from ..fields import as_json
 from ..records import BadRecord, parse_records
@@ -50,10 +51,10 @@ class _Parser:
         _, _, records, (fault,) = json_values.children(_from(data, start), self.inside)
 
         if self.list_name and (end := _end_of_list(data, records)):
-            batch = self._batch(records)
+            batches = self._batches(records)
             self.inside, self.list_name, self.is_past_list = IN_SERIES, None, True
             later, used = self.parse(data[end:], is_last)
-            return [batch, *later], end + used
+            return batches + later, end + used
         if fault >= 0 and (is_last or fault < len(data) - _LONGEST_WORD):
             why = "it is cut short" if fault == len(data) else "this is not what can come next"
             raise BadRecord(data.count(b"\n", 0, min(fault, len(data) - 1)), f"broken JSON: {why}")
@@ -63,12 +64,15 @@ class _Parser:
         used = len(data) if is_last else int(records.starts[-1])
         records = records.select(slice(self.is_past_list, None if is_last else -1))
         self.inside, self.is_past_list = self.inside or IN_ARRAY, False
-        return [self._batch(records)], used - len(stand_in)
+        return self._batches(records), used - len(stand_in)
 
-    def _batch(self, records: Spans) -> pa.RecordBatch:
-        if self.list_name:
-            return pa.record_batch({self.list_name: as_json(records)})
-        return jsonl.read_objects(records, self.source, self.fields)
+    def _batches(self, records: Spans) -> list[pa.RecordBatch]:
+        if not self.list_name:
+            return [jsonl.read_objects(records, self.source, self.fields)]
+        # Much of the list has piled up by the time that it is entered.
+        cuts = np.flatnonzero(np.diff(records.starts // (4 * splits.BLOCK_BYTES))) + 1
+        parts = map(records.select, map(slice, [0, *cuts], [*cuts, None]))
+        return [pa.record_batch({self.list_name: as_json(part)}) for part in parts]
 
     def _enter_list(self, data: bytes, start: int) -> int:
         """Where the items start, if a very large object is by now in the list that is wanted."""
