@@ -66,8 +66,9 @@ class GramExtractor(TextExtractor):
             b"" if sizes == TOKENS else b" ",
             self._units or sizes[-1] + steps.reach > 1,
         )
-        needs = {"ahead": sizes[-1] - 1, "share": len(sizes)}
-        for tokens in self._reader.read(source, gap=gap, unit_ends=unit_ends, **needs):
+        for tokens in self._reader.read(
+            source, gap=gap, unit_ends=unit_ends, ahead=sizes[-1] - 1, share=len(sizes)
+        ):
             if unit_ends:
                 yield self._ngrams(tokens)
             else:

@@ -5,17 +5,18 @@ import string
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...base.errors import UsageError
 from ..compiler.jit import Bytes, Ints, OutBytes, OutInts, kernel
 from ..compiler.machine import append_bytes, prefetch
-from ..table.interner import Interner
 from ..text.charsets import CharacterSet
 from ..text.spans import CR, LOOK_AHEAD, Spans, Strings, compare, view
 from ..tokenizers.splitter import Splitter
 from .entries import columns_of, cut, digest, joined, quoted
+from .numbered import Numbers
 from .wordlist import WordList, as_strings
 
 _ENGLISH = ("en", "eng", "english")
@@ -52,29 +53,22 @@ class Map:
         usable = (sizes == 1) & (pc.list_value_length(targets).to_numpy() > 0)
         self.left_out = columns[0].filter(~usable)
         self.forms, self.targets = forms.filter(usable).flatten(), joined(targets.filter(usable))
-        self._index = Interner()
-        ids = self._index.add(Spans.of(self.forms))
-        self._index.cells()[ids] = np.arange(len(ids))
-        chosen = self.targets.take(self._index.cells()[ids])
+        # An elided form is found with or without its apostrophe, unless it has a row of its own.
+        rows, others = other_spellings(self.forms, splitter)
+        self._pool, places = Changes.to(Spans.of(self.targets))
+        spellings = Spans.of(pa.concat_arrays([others, self.forms]))
+        self._places = Numbers(spellings, np.append(places[rows], places))
+        chosen = self.changes(Spans.of(self.forms)).applied(Spans.of(self.forms)).strings()
         for row in np.flatnonzero(pc.not_equal(chosen, self.targets))[:1]:
             form, one, other = (c[row].as_py() for c in (self.forms, self.targets, chosen))
             raise UsageError(f"`map` counts {form!r} as both {one!r} and {other!r}: keep one")
-        # An elided form is found with or without its apostrophe, unless it has a row of its own.
-        rows, others = other_spellings(self.forms, splitter)
-        known = self._index.end
-        ids = self._index.add(Spans.of(others))
-        self._index.cells()[ids[ids >= known]] = rows[ids >= known]
-        self._pool, places = Changes.to(Spans.of(self.targets))
-        ids = self._index.ids()
-        self._index.cells()[ids] = places[self._index.cells()[ids]]
-        self._index.cells()[np.zeros(1, np.uint32)] = 0  # Of every word that is not here.
 
     @functools.cached_property
     def digest(self) -> str:
         return digest(self.forms, self.targets)
 
     def changes(self, words: Spans) -> Changes:
-        return Changes(self._pool, self._index.cells()[self._index.find(words)])
+        return Changes(self._pool, self._places(words))
 
 
 map_of = functools.lru_cache(maxsize=2)(Map)
@@ -119,9 +113,9 @@ def stems(words: Spans, language: str) -> Changes:
         else:
             found = stem_all(text.split(b"\r"))
         chunks.append(b"\r".join(found))
-    pool, found = Changes.to(ended_by_returns(b"".join(chunks)))
+    pool, stemmed = Changes.to(ended_by_returns(b"".join(chunks)))
     places = np.zeros(words.size, np.int64)
-    places[rows] = np.where(found & 0xFFFFFFFF, found, 0)
+    places[rows] = np.where(stemmed & 0xFFFFFFFF, stemmed, 0)
     return Changes(pool, places)
 
 

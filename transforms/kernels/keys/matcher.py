@@ -12,26 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..compiler.jit import Ints, OutInts
-from ..table.interner import Interner
 from ..text.spans import GrowingArray, Spans, Strings
 from ..tokenizers.splitter import Splitter
 from .entries import WILD, Entries, digest, joined, offsets_of, with_tokens
 from .forms import differ, other_spellings
+from .numbered import Numbers
 from .trie import Trie, as_lists
 from .wildcards import Patterns
-
-
-class _Symbols:
-    """Strings and their symbols."""
-
-    def __init__(self, strings: Strings, symbols: Ints) -> None:
-        self._index = Interner()
-        ids = self._index.add(Spans.of(strings))
-        self._index.cells()[ids] = symbols
-        self._index.cells()[np.zeros(1, np.uint32)] = 0  # Of every string that is not here.
-
-    def __call__(self, words: Spans) -> OutInts:
-        return self._index.cells()[self._index.find(words)]
 
 
 class Matcher:
@@ -53,9 +40,9 @@ class Matcher:
 
         symbols = keys.dictionary_encode().indices.to_numpy().astype(np.int64) + 1
         self._sequences = symbols[words.indices.to_numpy()]
-        self._literal = _Symbols(keys, symbols)
+        self._literal = Numbers(Spans.of(keys), symbols)
         places, others = other_spellings(words.dictionary, splitter)
-        self._respelled = _Symbols(others, symbols[places]) if len(others) else None
+        self._respelled = Numbers(Spans.of(others), symbols[places]) if len(others) else None
         wild = np.flatnonzero(is_wild)
         self._patterns = Patterns(keys.take(wild), symbols[wild]) if len(wild) else None
         self.is_literal = not (self._respelled or self._patterns)
@@ -92,7 +79,7 @@ class Matcher:
         pairs = [(np.flatnonzero(symbols), symbols[symbols != 0]) for symbols in sources]
         if self._patterns:
             pairs += self._patterns.matches(words)
-            for spelling in keys:
+            for spelling in filter(lambda spelling: spelling is not words, keys):
                 changed = np.flatnonzero(differ(words, spelling))
                 found = self._patterns.matches(spelling.select(changed))
                 pairs += [(changed[places], symbols) for places, symbols in found]
