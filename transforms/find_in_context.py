@@ -62,7 +62,7 @@ class FindInContext(WordVerb):
                 "a search finds words: `hadoop` and a model's `tokenizer` do not apply"
             )
         if isinstance(phrases, tuple | list):
-            require_words(self.recipe, phrases[:MAX_N])
+            require_words(self.recipe, phrases)
         self.lists["phrases"], self._context = phrases, context
 
     def expand(self, lines: beam.PCollection) -> beam.PCollection:

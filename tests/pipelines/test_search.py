@@ -129,7 +129,7 @@ def test_each_word_is_traced_to_where_it_was_written(text, options, block):
     strategies.scales,
     strategies.running,
 )
-@settings(max_examples=10)
+@settings(max_examples=settings().max_examples // 4)
 def test_find_gives_files_and_lines_in_order(texts, sought, scope, scale, running):
     files, expected = {f"in{at}": text for at, text in enumerate(texts)}, []
     for name, text in files.items():
@@ -151,7 +151,7 @@ def test_find_gives_files_and_lines_in_order(texts, sought, scope, scale, runnin
     strategies.scales,
     strategies.running,
 )
-@settings(max_examples=10)
+@settings(max_examples=settings().max_examples // 4)
 def test_overlap_counts_the_ngrams_that_the_input_has(text, tests, n, scope, scale, running):
     units = [" ".join(lines).split() for lines in reference.units(text, scope or "paragraph")]
     known, expected = {gram for words in units for gram in reference.ngrams(words, 1, n)}, []

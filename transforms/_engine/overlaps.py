@@ -29,7 +29,10 @@ MAX_TEST_WORDS = 25_000_000  # Every worker holds them all. Each test's end coun
 _REMEMBERED_BYTES = 64 * MIB
 
 _building = threading.Lock()
-_none = functools.partial(np.zeros, 0, np.int64)
+
+
+def _none() -> Ints:
+    return np.zeros(0, np.int64)
 
 
 class Overlap(NamedTuple):

@@ -16,7 +16,7 @@ from .extractors import unit_lengths
 from .locating import Block, Locator
 from .recipe import Recipe
 
-_BYTES_AT_ONCE = MIB  # Of rows. A block's rows can be thousands of times its size.
+_BYTES_AT_ONCE = MIB // 2  # Of text, and of rows, which can be thousands of times as long.
 _FIRST_TAIL_BYTES = 64
 
 _SPACES = CharacterSet.of(f"\n{ASCII_SPACES.decode()}{WIDE_SPACES}")
@@ -62,7 +62,12 @@ class Concordance:
             return found, used
 
         limit = text.limit("the text around a word, as far as `context` reaches,", self._most_held)
-        for found in take_whole(text.blocks(), take, limit):
+        blocks = (
+            block[at : at + _BYTES_AT_ONCE]
+            for block in text.blocks()
+            for at in range(0, len(block), _BYTES_AT_ONCE)
+        )
+        for found in take_whole(blocks, take, limit):
             yield from found
 
     def _cut_before(self, data: bytes, end: int) -> int:
