@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .. import transforms as bc
+from ..transforms.settings.columns import CONTINGENCY
 from ..transforms.settings.declaring import option
 from ..transforms.settings.lists import Lists
 from ..transforms.settings.words import Tokenizing
@@ -22,7 +23,7 @@ class Settings(Tokenizing, Lists, TableJob, ReadingJob):
         "corpus/ --tokenizer unicode --case fold --stopwords lang:en --top 50",
         "corpus/ --of tea --window 3",
     )
-    offered = ("count", "g2", "log_dice", "pmi", "npmi", "t")
+    marginals = CONTINGENCY
 
     of: str | None = option("the words near this one, not pairs", default=None, metavar="WORD")
     window: int = option(

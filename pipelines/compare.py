@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .. import transforms as bc
+from ..transforms.settings.columns import CONTINGENCY
 from ..transforms.settings.declaring import option
 from ..transforms.settings.lists import Lists
 from ..transforms.settings.words import Tokenizing
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 class Settings(Tokenizing, Lists, TableJob, SecondInput):
     section = "what to count"
     examples = ("ours/ --with theirs/ --case fold --top 50", "posts.jsonl --by author --top 10")
-    offered = ("count", "reference", "g2", "log_ratio")
+    marginals = CONTINGENCY
 
     with_: tuple[str, ...] = option(
         "the reference: text, or a result folder", default=(), metavar="INPUT", repeats=True

@@ -16,7 +16,7 @@ from typing import (
 )
 
 from .. import transforms as bc
-from ..transforms.settings.columns import parse_columns
+from ..transforms.settings.columns import COUNTED, DISPERSION, columns_from, parse_columns
 from ..transforms.settings.declaring import Path, Paths, option
 from ..transforms.settings.reading import Reading
 from ..transforms.settings.words import Tokenizing
@@ -67,12 +67,13 @@ class JobSettings(Writing, Memory, Running):
 class TableJob(Selecting, JobSettings):
     """Its rows are keys with numbers."""
 
-    offered: ClassVar[tuple[str, ...]]  # The columns that they can have.
+    marginals: ClassVar[tuple[str, ...]]  # What they can have for the columns to work from.
 
     def check(self) -> None:
-        parse_columns(self.columns, self.offered)
-        parse_columns([self.order or "key"], ("key", *self.offered), "order")
-        if "docs" not in self.offered:
+        offered = columns_from(self.marginals)
+        parse_columns(self.columns, offered)
+        parse_columns([self.order or "key"], ("key", *offered), "order")
+        if "docs" not in offered:
             self.refuse(["min_docs"], "here")
 
     @property
@@ -111,7 +112,7 @@ class SecondInput(ReadingJob):
 
 class CountingJob(TableJob, ReadingJob):
     section = "input"
-    offered = ("count", "docs", "per_million", "tf_idf", "range", "dp")
+    marginals = (*COUNTED, *DISPERSION)
 
     across: tuple[str, ...] = option(
         "as --by, but one row for each key, which can have range and dp",

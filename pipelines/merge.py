@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .. import transforms as bc
+from ..transforms.settings.columns import COUNTED
 from .job import Job, TableJob
 
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Settings(TableJob):
-    offered = ("count", "docs", "per_million", "tf_idf")
+    marginals = COUNTED
     examples = ("january/ february/ -o winter",)
 
 

@@ -34,7 +34,7 @@ class Contingency(NamedTuple):
 
 
 class Dispersion(NamedTuple):
-    """How a key is spread. It is dense in a group whose share of it exceeds its share of the text."""
+    """How a key is spread. It is dense in a group that has more than its share of it."""
 
     key: Key
     count: int  # type: ignore[assignment]

@@ -100,7 +100,7 @@ class MakeRuns(ThreadedStep):
 
 
 class SortRows(beam.PTransform):
-    """Takes batches and gives Runs. `rows(batch, **sides)` gives tables in any order, and summaries."""
+    """Takes batches and gives Runs of `rows(batch, **sides)`: unsorted tables, and summaries."""
 
     def __init__(self, rows: Any, memory: int | None = None, **sides: object) -> None:
         self._rows, self._memory, self._sides = rows, memory, sides

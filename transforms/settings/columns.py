@@ -16,6 +16,8 @@ class Column(NamedTuple):
 
 # One cell of a table of two rows and two columns, the sums of its row and its column, and of all.
 CONTINGENCY = ("count", "row_total", "column_total", "total")
+COUNTED = ("count", "docs", "total", "holders", "groups")
+DISPERSION = ("range", "dense_count", "dense_total")
 _ASSOCIATION = Column(CONTINGENCY, "association", "it is for collocations and compare")
 _ACROSS = "it needs `across`, or rows from CountAcross"
 
@@ -34,6 +36,10 @@ COLUMNS = {
     "npmi": _ASSOCIATION,
     "t": _ASSOCIATION,
 }
+
+
+def columns_from(marginals: Sequence[str]) -> list[str]:
+    return [name for name, column in COLUMNS.items() if set(column.needs) <= set(marginals)]
 
 
 def shown(name: str) -> str:

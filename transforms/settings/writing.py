@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..base.errors import UsageError
 from ..base.limits import MAX_SHARDS
-from .columns import COLUMNS, parse_columns, shown
+from .columns import COLUMNS, COUNTED, DISPERSION, columns_from, parse_columns, shown
 from .declaring import Settings, option
 
 # Each is the module of its name in io/results/formats/. A part of the first has no suffix.
@@ -48,7 +48,9 @@ class Selecting(Settings):
     section = "output"
 
     columns: Sequence[str] | str = option(
-        f"any of {', '.join(map(shown, COLUMNS))} that the job has", default="count", metavar="LIST"
+        f"any of {', '.join(map(shown, columns_from(COUNTED + DISPERSION)))}",
+        default="count",
+        metavar="LIST",
     )
     top: int | None = option(
         "keep the K highest of each group", default=None, metavar="K", between=(1,)

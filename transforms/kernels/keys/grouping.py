@@ -1,4 +1,4 @@
-"""Follows an extractor through documents: gives each key its group and unit, and keeps the totals."""
+"""Follows an extractor through documents: gives each key its group, and keeps the totals."""
 
 from collections.abc import Iterator
 

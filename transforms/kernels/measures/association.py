@@ -65,7 +65,7 @@ def _log2(difference: Floats, above: NDArray[Any], below: NDArray[Any]) -> Float
 
 @helper
 def _deviance(observed: int, expected: float, excess: float) -> float:
-    """`o·ln(o/e) - (o - e)`, which is never negative. The second terms of four cells add up to 0."""
+    """`o·ln(o/e) - (o - e)`, which is never negative. Over four cells, `o - e` adds up to 0."""
     if observed <= 0:
         return expected
     x = excess / expected
