@@ -157,8 +157,10 @@ def ended(process):
     ],
 )
 def test_each_job_gives_the_local_bytes(job, folder, arguments):
-    assert output_of(f"{arguments} -o out {job.flags}", folder) == ""
-    assert files_in(folder / "out") == local_result(arguments, folder)
+    there = beamcount(f"{arguments} -o out {job.flags}", folder)
+    here = beamcount(f"{arguments} -o local", folder)
+    assert (there.returncode, there.stdout, there.stderr) == (0, b"", here.stderr)
+    assert files_in(folder / "out") == files_in(folder / "local")
     assert job.reaches("FINISHED")
     assert not list(folder.glob(".beamcount*"))
 

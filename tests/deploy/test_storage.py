@@ -82,9 +82,10 @@ def test_input_list_output_and_merge_give_the_local_bytes(store, tmp_path, form)
         # There are more shards than rows, so some are empty.
         listed = {"wordlist": f"{root}/list.txt", "format": form, "shards": 3}
         wordlist.run(f"{root}/in", f"{root}/out/listed", **listed)
-        merge.run([f"{root}/out/all [1]", f"{root}/out/listed/"], f"{root}/out/sum/")
+        words.run(f"{root}/in/b.txt.gz", f"{root}/out/again", format=form)
+        merge.run([f"{root}/out/all [1]", f"{root}/out/again/"], f"{root}/out/sum/")
     assert store.read("out") == files_in(tmp_path / "out")
-    assert len(store.read("out")) == 9
+    assert len(store.read("out")) == 11
 
 
 def test_the_command_needs_the_url_and_the_extra(store, tmp_path, bare_python):
