@@ -38,6 +38,9 @@ JOBS = {
     "compare": "compare coast --with inland",
     "against the rest": "compare posts.jsonl --field text --by town",
     "collocations": "collocations coast",
+    "near": "collocations coast --of the",
+    "sizes": "chars posts.jsonl --field text --by year",
+    "find": "find coast --of ship --context 2",
     "stats": "stats coast",
     "nothing": "words coast --min-count 99",
 }
@@ -73,11 +76,21 @@ class Page:
         return [json.loads(plot["data-plot"]) for plot in self.all(".plot")]
 
 
-def written(rows, columns=None, *, groups=0, cuts=(), ranked_by="count", command="", **summary):
+def written(
+    rows,
+    columns=None,
+    *,
+    groups=0,
+    cuts=(),
+    ranked_by="count",
+    command="",
+    trimmed=False,
+    **summary,
+):
     """A page from the writer itself, given the rows in ranges that end at `cuts`."""
     names = [f"group{at}" for at in range(groups)]
     schema = pa.schema(columns or dict.fromkeys([*names, "key"], TEXT) | {"count": COUNT})
-    shape = Shape(schema, groups, Summary(**summary), ranked_by, command)
+    shape = Shape(schema, groups, Summary(**summary), ranked_by, trimmed=trimmed, command=command)
     table = pa.RecordBatch.from_pylist(
         [dict(zip(schema.names, r, strict=True)) for r in rows], schema
     )
@@ -122,10 +135,14 @@ def test_each_job_has_its_chart(reports):
     assert Page(reports["towns"]).texts("h3") == [MARKUP, "Hull", "Leith"]
     assert len(Page(reports["against the rest"]).all(".sides")) == 3
     assert "sea sea" in Page(reports["collocations"]).texts(".bars .key")
+    assert Page(reports["near"]).texts("h1, .side") == ["Collocations"]
+    assert Page(reports["sizes"]).texts(".bars li")[1:] == ["2019 17", "2024 7"]
+    assert Page(reports["sizes"]).plots[0]["values"][0][::2] == [17, 7]
+    assert Page(reports["find"]).rows == [["coast", "1", "the the", "ship", ""]]
     assert ["words", "7"] in Page(reports["stats"]).rows
     assert Page(reports["nothing"]).texts("#held") == ["The result has no rows."]
-    assert [name for name in JOBS if Page(reports[name]).plots] == ["words", "years"]
-    assert [name for name in JOBS if not Page(reports[name]).all(".bars")] == ["stats", "nothing"]
+    assert [name for name in JOBS if Page(reports[name]).plots] == ["words", "years", "sizes"]
+    assert [name for name in JOBS if not Page(reports[name]).all(".bars")] == list(JOBS)[-3:]
 
 
 def test_from_python_it_lists_the_settings(tmp_path):
@@ -172,7 +189,7 @@ def test_charts_know_the_rows_that_the_table_lacks(monkeypatch):
 def test_a_row_that_was_trimmed_is_a_gap():
     rows = [("1990", "oak", 5), ("1991", "elm", 5)]
     assert by_group(rows).plots[0]["values"] == [[5, 0], [0, 5]]
-    assert by_group(rows, distinct=9).plots[0]["values"] == [[5, None], [None, 5]]
+    assert by_group(rows, trimmed=True).plots[0]["values"] == [[5, None], [None, 5]]
 
 
 @pytest.mark.parametrize(
@@ -195,6 +212,11 @@ def test_which_groups_have_an_order(groups, in_order):
     assert ("are not drawn: 1" in page.source) == in_order
 
 
+def test_the_bars_of_groups_go_by_number():
+    page = by_group([(group, key, 1) for group in ("ch10", "ch9") for key in "ab"])
+    assert page.texts("h3") == ["ch9", "ch10"]
+
+
 def test_rows_with_no_ranking_stay_in_order(monkeypatch):
     monkeypatch.setattr(holding, "MAX_ROWS", 2)
     columns = {"file": TEXT, "line": COUNT, "left": TEXT, "match": TEXT}
@@ -202,6 +224,14 @@ def test_rows_with_no_ranking_stay_in_order(monkeypatch):
     page = written(rows, columns, groups=2, ranked_by=None, cuts=[1])
     assert page.rows == [["b", "1000", "", "x"], ["a", "2", "y", "x"]]
     assert "the first 2 of 3 rows" in page.texts("#held")[0] and not page.all("svg")
+
+
+def test_an_overlap_keeps_the_tests_that_leaked(monkeypatch):
+    monkeypatch.setattr(holding, "MAX_ROWS", 2)
+    rows = [("a", 1, 0.0), ("a", 2, 0.5), ("a", 3, 0.0), ("a", 4, 1.0)]
+    columns = {"file": TEXT, "line": COUNT, "share": pa.float64()}
+    page = written(rows, columns, groups=2, ranked_by=None)
+    assert page.rows == [["a", "2", "0.500"], ["a", "4", "1.00"]] and not page.all("svg")
 
 
 def test_text_stays_text():

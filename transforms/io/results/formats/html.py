@@ -7,7 +7,7 @@ from typing import BinaryIO
 from ....kernels.table.tables import Table
 from ..report import charts
 from ..report.holding import Spectrum, TopRows
-from ..report.page import is_trimmed, page
+from ..report.page import are_counts, page
 from ..report.trends import Trends, places_of
 from . import Shape
 
@@ -21,9 +21,9 @@ def encode(table: Table, shape: Shape) -> Table:
 def write(file: BinaryIO, tables: Iterable[Table], shape: Shape) -> None:
     top, groups = TopRows(shape), shape.schema.names[: shape.groups]
     column = top.ranking.column or ""
-    are_counts = bool(column) and shape.summary.keys.get("kind") not in ("pairs", "comparison")
-    spectrum = Spectrum() if are_counts and not groups and "count" in shape.schema.names else None
-    places = places_of(shape) if are_counts else {}
+    has_ranks = are_counts(shape) and not groups and "count" in shape.schema.names
+    spectrum = Spectrum() if has_ranks else None
+    places = places_of(shape) if are_counts(shape) else {}
     with tempfile.SpooledTemporaryFile(2**24) as waiting:
         trends = Trends(shape, column, places, waiting) if places else None
         holders = [holder.add for holder in (top, spectrum, trends) if holder is not None]
@@ -35,10 +35,10 @@ def write(file: BinaryIO, tables: Iterable[Table], shape: Shape) -> None:
         lines = trends and trends.lines(held)
     rows, drawn = held.to_pylist(), []
     if rows and lines:
-        has_gaps = is_trimmed(shape, top) or column == "dp"
+        has_gaps = shape.trimmed or column == "dp"
         drawn.append(charts.trend_lines(lines, groups, column, has_gaps=has_gaps))
-    if rows and column:
+    if rows and shape.ranked_by:
         drawn.append(charts.bars(rows, groups, top.ranking))
-    if spectrum and (curve := spectrum.curve()):
+    if spectrum and len(curve := spectrum.curve()) > 1:
         drawn.append(charts.rank_curve(curve))
     file.write(page(shape, top, rows, "".join(drawn)).encode())

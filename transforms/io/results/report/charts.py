@@ -8,7 +8,7 @@ from typing import Any
 
 from . import markup
 from .holding import Ranking
-from .trends import Lines
+from .trends import Lines, in_natural_order
 
 _BARS, _BARS_OF_A_GROUP, _GROUPS, _LINES_AT_FIRST = 20, 8, 12, 5
 _MEANINGS = {
@@ -28,17 +28,27 @@ def bars(rows: Sequence[Row], groups: Sequence[str], ranking: Ranking) -> str:
         if ranking.compares:
             return _figure(f"Both sides, {by}", _sides(rows, ranking, _BARS), note, "wide")
         return _figure(f"The top {len(rows[:_BARS])}, {by}", _bars(rows[:_BARS], column), note)
-    runs = itertools.groupby(rows, lambda row: [row[name] for name in groups])
-    every = [(markup.group(groups, values), list(run)) for values, run in runs]
+    runs = itertools.groupby(rows, lambda row: tuple(row[name] for name in groups))
+    every = sorted(
+        ((group, list(run)) for group, run in runs), key=lambda e: in_natural_order(e[0])
+    )
+    if len(every) == len(rows) > 1:  # A bar that is alone on its scale would say nothing.
+        best = sorted(rows, key=lambda row: -(row[column] or 0))[:_BARS]
+        keys_differ = any(row["key"] != best[0]["key"] for row in best)
+        names = [*groups, "key"] if keys_differ else groups
+        by += "" if keys_differ else f" of “{markup.text(best[0]['key'])}”"
+        return _figure(
+            f"The top {len(best)} groups, {by}", _bars(best, column, names), note, "wide"
+        )
     panels = "".join(
-        f"<div><h3>{name}</h3>"
+        f"<div><h3>{markup.group(groups, group)}</h3>"
         + (
             _sides(run, ranking, _BARS_OF_A_GROUP)
             if ranking.compares
             else _bars(run[:_BARS_OF_A_GROUP], column)
         )
         + "</div>"
-        for name, run in every[:_GROUPS]
+        for group, run in every[:_GROUPS]
     )
     note = f"{note} Each group has its own scale.".strip()
     if len(every) > _GROUPS:
@@ -106,18 +116,21 @@ def _sides(rows: Sequence[Row], ranking: Ranking, most: int) -> str:
         ]
     scale = max((abs(row[name] or 0) for _, side, name in sides for row in side), default=0)
     halves = "".join(
-        f'<div class="side{at}"><p class="side">{title}</p>{_bars(side, name, scale)}</div>'
+        f'<div class="side{at}"><p class="side">{title}</p>{_bars(side, name, scale=scale)}</div>'
         for at, (title, side, name) in enumerate(sides)
     )
     return f'<div class="sides">{halves}</div>'
 
 
-def _bars(rows: Sequence[Row], column: str, scale: float = 0) -> str:
+def _bars(
+    rows: Sequence[Row], column: str, names: Sequence[str] = ("key",), scale: float = 0
+) -> str:
     if not rows:
         return '<p class="note">The result has no such row.</p>'
     scale = scale or max(abs(row[column] or 0) for row in rows) or 1
     items = "".join(
-        f'<li><span class="key">{markup.text(row["key"])}</span><svg aria-hidden="true">'
+        f'<li><span class="key">{markup.group(names, map(row.__getitem__, names))}</span>'
+        '<svg aria-hidden="true">'
         f'<rect class="{"below" if (row[column] or 0) < 0 else "above"}" height="100%" rx="2" '
         f'width="{abs(row[column] or 0) / scale:.1%}"/></svg> '
         f"<span>{markup.figure(row[column])}</span></li>"

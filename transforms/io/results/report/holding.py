@@ -16,6 +16,12 @@ _CURVE_POINTS = 240
 _SIGNED = ("g2", "log_ratio")
 
 
+def kind_of(shape: Shape) -> str:
+    """A word's neighbours are found by a comparison, but are read as its collocations."""
+    keys = shape.summary.keys
+    return "neighbours" if "window" in keys else str(keys.get("kind", ""))
+
+
 class Ranking(NamedTuple):
     """Which rows matter most. With no column, the first do."""
 
@@ -24,11 +30,10 @@ class Ranking(NamedTuple):
 
     @classmethod
     def of(cls, shape: Shape) -> Self:
-        if shape.ranked_by is None:
-            return cls(None)
+        if shape.ranked_by is None:  # Nobody reads an overlap for the tests that did not leak.
+            return cls("share" if "share" in shape.schema.names[shape.groups :] else None)
         numbers = shape.schema.names[shape.groups + 1 :]
-        is_comparison = shape.summary.keys.get("kind") == "comparison"
-        compares = is_comparison and not {"reference", "log_ratio"}.isdisjoint(numbers)
+        compares = kind_of(shape) == "comparison" and bool({"reference", *_SIGNED} & {*numbers})
         wanted = (shape.ranked_by, *_SIGNED * compares, *numbers)
         return cls(next(name for name in wanted if name in numbers), compares)
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import html
 import json
 import re
 from collections import Counter
@@ -15,15 +16,16 @@ from ...readers.remarks import sentences
 from ..formats import Shape, is_text
 from . import markup
 from .charts import Row
-from .holding import Ranking, TopRows
+from .holding import Ranking, TopRows, kind_of
 
 _DIGITS = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _TABLES = {"match": "Occurrences", "share": "Overlap", "value": "Statistics"}  # By a column.
-_KEYS = {"keywords": "keywords", "chars": "characters", "pairs": "pairs"}  # By their kind.
+_STUDIES = {"comparison": "Comparison", "pairs": "Collocations", "neighbours": "Collocations"}
+_NOUNS = {"chars": "characters", "comparison": "words", "": "keys"}
 
 
-def is_trimmed(shape: Shape, top: TopRows) -> bool:
-    return top.seen < shape.summary.distinct
+def are_counts(shape: Shape) -> bool:
+    return shape.ranked_by is not None and kind_of(shape) not in _STUDIES
 
 
 def page(shape: Shape, top: TopRows, rows: Sequence[Row], charts: str) -> str:
@@ -33,7 +35,7 @@ def page(shape: Shape, top: TopRows, rows: Sequence[Row], charts: str) -> str:
         style_digest=_digest(style),
         script=script,
         script_digest=_digest(script),
-        title=_title(shape, top.ranking),
+        title=_title(shape),
         totals=_totals(shape, top),
         remarks=_remarks(shape),
         charts=charts,
@@ -54,28 +56,26 @@ def _digest(source: str) -> str:
 
 def _noun(shape: Shape) -> str:
     keys = shape.summary.keys
-    usual = "n-grams" if "n" in keys else "words" if keys else "keys"
-    return _KEYS.get(str(keys.get("kind")), usual)
+    kind = str(keys.get("unit", kind_of(shape)))
+    noun = _NOUNS.get(kind, kind)
+    return html.escape("n-grams" if noun == "words" and "n" in keys else noun)
 
 
-def _title(shape: Shape, ranking: Ranking) -> str:
-    if ranking.column is None:
+def _title(shape: Shape) -> str:
+    if shape.ranked_by is None:
         return next((_TABLES[n] for n in shape.schema.names[::-1] if n in _TABLES), "Rows")
-    if ranking.compares:
-        return "Comparison"
-    if shape.summary.keys.get("kind") in ("pairs", "comparison"):
-        return "Collocations"
-    return f"Counts of {_noun(shape)}"
+    return _STUDIES.get(kind_of(shape), f"Counts of {_noun(shape)}")
 
 
 def _totals(shape: Shape, top: TopRows) -> str:
-    summary, has_keys = shape.summary, top.ranking.column is not None
+    summary, has_keys = shape.summary, shape.ranked_by is not None
     totals = {
         f"{_noun(shape)} counted": has_keys and summary.totals.sum,
         "groups": shape.groups and "key" in shape.schema.names and summary.totals.prefixes().size,
-        "rows before trimming": has_keys and is_trimmed(shape, top) and summary.distinct,
+        "rows before trimming": has_keys and summary.distinct > top.seen and summary.distinct,
     }
-    shown = {name: n for name, n in totals.items() if n} | {"rows in the result": top.seen}
+    shown = {name: n for name, n in totals.items() if n}
+    shown[f"row{'s' * (top.seen != 1)} in the result"] = top.seen
     return "".join(f"<div><dt>{name}</dt><dd>{n:,}</dd></div>" for name, n in shown.items())
 
 
@@ -95,7 +95,7 @@ def _held(shape: Shape, top: TopRows, rows: Sequence[Row]) -> str:
     if column:
         which = f"the top {share}, by {markup.heading(column)}"
         which += ", from both ends" * top.ranking.has_two_ends
-        which += ", taken from each group in turn" * bool(shape.groups)
+        which += ", taken from each group in turn" * bool(shape.groups and shape.ranked_by)
     return f"This page holds {which}. For all of them, write CSV or Parquet."
 
 

@@ -16,6 +16,7 @@ from ....kernels.table.joining import concatenate
 from ....kernels.table.tables import Table
 from ....kernels.text.spans import Spans
 from ..formats import Shape
+from .holding import kind_of
 
 MAX_POINTS, MAX_LINES = 2_000, 16
 _NUMBER = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?")
@@ -39,7 +40,7 @@ def places_of(shape: Shape) -> dict[Group, float]:
     groups: list[Group] = [group for group in zip(*columns, strict=True) if all(group)]
     if len(groups) < 2 or not all(map(_are_numbered, zip(*groups, strict=True))):
         return {}
-    groups.sort(key=_in_natural_order)
+    groups.sort(key=in_natural_order)
     if shape.groups == 1:
         with contextlib.suppress(ValueError):
             places = sorted((_place(value), value) for (value,) in groups)
@@ -54,7 +55,7 @@ def _are_numbered(values: Sequence[str]) -> bool:
     return all(re.match("[-.:T]*[0-9]", value[len(shared) :]) for value in values)
 
 
-def _in_natural_order(group: Group) -> list[list[tuple[int, str]]]:
+def in_natural_order(group: Group) -> list[list[tuple[int, str]]]:
     parts = (re.findall("0*([0-9]+)|([^0-9]+)", value) for value in group)
     return [[(len(digits), digits or text) for digits, text in found] for found in parts]
 
@@ -66,6 +67,14 @@ def _place(value: str) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
+def _needs_rates(shape: Shape) -> bool:
+    totals = shape.summary.totals
+    if kind_of(shape) == "size":  # A group's one row is its total.
+        return False
+    can_divide = not (totals.spaces_in_tokens and len(totals.lengths) > 1)
+    return can_divide and len(totals.table["count"].unique()) > 1
+
+
 class Trends:
     """The top keys are known only after the last row, so the rows wait in a file until then."""
 
@@ -73,6 +82,7 @@ class Trends:
         self, shape: Shape, column: str, places: dict[Group, float], file: IO[bytes]
     ) -> None:
         self._totals, self._column, self._places = shape.summary.totals, column, places
+        self._are_rates = column == "count" and _needs_rates(shape)
         self._names, self._file = [*shape.schema.names[: shape.groups + 1], column], file
         schema = pa.schema(map(shape.schema.field, self._names))
         options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
@@ -88,7 +98,7 @@ class Trends:
         keys = [key for key, _ in sums.most_common(MAX_LINES)]
         self._writer.close()
         self._file.seek(0)
-        wanted, are_rates = pa.array(keys, pa.large_string()), self._needs_rates()
+        wanted, are_rates = pa.array(keys, pa.large_string()), self._are_rates
         found: dict[Group, float | None] = {}
         for table in pa.ipc.open_stream(self._file):
             if len(table := table.filter(pc.is_in(table["key"], wanted))):
@@ -98,11 +108,6 @@ class Trends:
         lines = {key: [found.get((*group, key)) for group in self._places] for key in keys}
         unplaced = self._totals.prefixes().size - len(self._places)
         return Lines(self._places, lines, are_rates, unplaced)
-
-    def _needs_rates(self) -> bool:
-        totals = self._totals
-        can_divide = not (totals.spaces_in_tokens and len(totals.lengths) > 1)
-        return self._column == "count" and can_divide and len(totals.table["count"].unique()) > 1
 
     def _rates(self, table: Table) -> list[float]:
         keys = concatenate(prefixes_of(table.columns[:-2]), Spans.of(table["key"])).strings()
