@@ -71,7 +71,7 @@ def test_input_list_output_and_merge_give_the_local_bytes(store, tmp_path, form)
     files = {
         "in/é +%20#?.txt": prose(300),
         "in/b.txt.gz": gzip.compress(prose(300, 2).encode()),
-        "in/c.parquet": table.getvalue(),
+        "c.parquet": table.getvalue(),
         "in/empty.txt": "",
         "list.txt": "w0\n語1\nabsent\n",
     }
@@ -82,7 +82,7 @@ def test_input_list_output_and_merge_give_the_local_bytes(store, tmp_path, form)
         # There are more shards than rows, so some are empty.
         listed = {"wordlist": f"{root}/list.txt", "format": form, "shards": 3}
         wordlist.run(f"{root}/in", f"{root}/out/listed", **listed)
-        words.run(f"{root}/in/b.txt.gz", f"{root}/out/again", format=form)
+        words.run(f"{root}/c.parquet", f"{root}/out/again", format=form)
         merge.run([f"{root}/out/all [1]", f"{root}/out/again/"], f"{root}/out/sum/")
     assert store.read("out") == files_in(tmp_path / "out")
     assert len(store.read("out")) == 11
