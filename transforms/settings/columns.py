@@ -7,7 +7,7 @@ from ..base.errors import UsageError
 
 
 class Column(NamedTuple):
-    """A measure is the function of its name in a module of kernels/measures/. The rest are counted."""
+    """A measure is the function of its name in a module of kernels/measures/. Others are sums."""
 
     needs: tuple[str, ...]
     module: str = ""

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..compiler.jit import Bytes, Ints, OutBytes, OutInts, helper, kernel
 from ..compiler.machine import append_bytes
@@ -29,16 +28,15 @@ def concatenate(left: Spans, *others: Spans) -> Spans:
 
 def join_rows(opening: str, left: Strings, between: str, right: pa.Array, closing: str) -> Strings:
     """Writes these five one after another, for each row."""
-    if right.type != pa.int64():
-        parts = opening, left, between, right, closing, ""
-        return pc.binary_join_element_wise(*(pc.cast(part, left.type) for part in parts))
-    # For counts, Arrow's cast and join would be slow beside the rest of a job.
-    (data, offsets), counts = buffers(left), right.to_numpy()
+    (data, offsets), counts = buffers(left), np.zeros(0, np.int64)
+    if right.type == pa.int64():  # Arrow's cast and join would be slow beside the rest of a job.
+        counts, right = right.to_numpy(), left[:0]
+    more, more_offsets = buffers(right.cast(left.type))
     most_added = len(f"{opening}{between}{counts.max(initial=0)}{closing}".encode())
-    text = np.empty(offsets[-1] - offsets[0] + most_added * len(left), np.uint8)
-    ends = np.empty(len(offsets), np.int64)
+    size = offsets[-1] - offsets[0] + more_offsets[-1] - more_offsets[0] + most_added * len(left)
+    text, ends = np.empty(size, np.uint8), np.empty(len(offsets), np.int64)
     fixed = view(opening.encode()), view(between.encode()), view(closing.encode())
-    _join_counts(data, offsets, counts, *fixed, text, ends)
+    _join_rows(data, offsets, counts, more, more_offsets, *fixed, text, ends)
     return strings_from(text[: ends[-1]], ends)
 
 
@@ -81,19 +79,28 @@ def _put_digits(text: OutBytes, size: int, number: int) -> int:
 
 
 @kernel
-def _join_counts(
+def _join_rows(
     data: Bytes,
     offsets: Ints,
     counts: Ints,
+    more: Bytes,
+    more_offsets: Ints,
     opening: Bytes,
     between: Bytes,
     closing: Bytes,
     text: OutBytes,
     ends: OutInts,
 ) -> None:
+    """On the right are `counts`, or else `more` text."""
     size = ends[0] = 0
-    for row in range(len(counts)):
+    for row in range(len(offsets) - 1):
         size, length = _put(text, size, opening), offsets[row + 1] - offsets[row]
         append_bytes(text, size, data, offsets[row], length)
-        size = _put_digits(text, _put(text, size + length, between), counts[row])
+        size = _put(text, size + length, between)
+        if len(counts):
+            size = _put_digits(text, size, counts[row])
+        else:
+            length = more_offsets[row + 1] - more_offsets[row]
+            append_bytes(text, size, more, more_offsets[row], length)
+            size += length
         size = ends[row + 1] = _put(text, size, closing)
