@@ -42,7 +42,7 @@ class MeasureOverlap(WordVerb):
         batches = with_recipe(lines, self.recipe, **self.lists)
         searches = batches | "Search" >> ThreadedMap(search, Seen, known=known)
         seen = beam.pvalue.AsSingleton(searches | "Join" >> beam.CombineGlobally(Seen.joined))
-        rows = tests | "Measure" >> beam.Map(measured, known, seen).with_output_types(Overlaps)
+        rows = tests | "Measure" >> ThreadedMap(measured, Overlaps, known=known, seen=seen)
         no_rows = beam.Map(lambda _, seen: Overlaps(seen.summary), seen).with_output_types(Overlaps)
         overlaps = (rows, once | "Summary" >> no_rows) | beam.Flatten()
         overlaps.element_type = Overlaps

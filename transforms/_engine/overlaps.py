@@ -2,8 +2,9 @@
 
 import functools
 import threading
+import uuid
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import apache_beam as beam
@@ -15,24 +16,22 @@ from ..base.limits import MIB
 from ..base.workers import Workers
 from ..io.results.formats import Shape
 from ..io.results.summary import Summary
+from ..io.scratch import Scratch
 from ..kernels.compiler.jit import Bytes, Ints
 from ..kernels.keys.recipe import Recipe
 from ..kernels.keys.shared_grams import GramSet, packed
 from ..kernels.table.tables import Table, table_of
-from ..kernels.text.spans import count_bytes, offsets_from
+from ..kernels.text.spans import Spans, count_bytes, offsets_from, one_string
 from .batches import leave_unmeasured
 from .keys import PendingKeys
 from .places import place_keys, split_places, summary_after, with_groups, with_recipe
+from .stored import StoredTable
 from .threads import ThreadedStep
 
 MAX_TEST_WORDS = 25_000_000  # Every worker holds them all. Each test's end counts as one.
 _REMEMBERED_BYTES = 64 * MIB
 
 _building = threading.Lock()
-
-
-def _none() -> Ints:
-    return np.zeros(0, np.int64)
 
 
 class Overlap(NamedTuple):
@@ -42,54 +41,72 @@ class Overlap(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Tests:
+    """Some of them, cut into words. They are stored, or the local runner would copy them often."""
+
+    words: StoredTable | None = None  # One row. There is none if this only has a summary.
+    documents: StoredTable | None = None  # The first test of each, and then its groups.
+    size: int = 0  # In words.
+    summary: Summary = field(default_factory=Summary)
+
+
+@dataclass(frozen=True)
 class Overlaps:
-    """Some tests: first their words, and in the end their numbers. A document is one or more."""
+    """The numbers of some Tests, or only a summary."""
 
     summary: Summary = field(default_factory=Summary)
-    words: bytes = b""
-    first_units: Ints = field(default_factory=_none)
-    groups: tuple[pa.Array, ...] = ()
-    ngrams: Ints = field(default_factory=_none)
-    found: Ints = field(default_factory=_none)
-    holds_data = True
+    documents: StoredTable | None = None
+    ngrams: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    found: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
 
     def __iter__(self) -> Iterator[Any]:
-        units = np.flatnonzero(self.ngrams)
-        owners = self.first_units.searchsorted(units, "right") - 1
-        pairs = zip(self.ngrams[units].tolist(), self.found[units].tolist(), strict=True)
-        rows = (Overlap(ngrams, found, found / ngrams) for ngrams, found in pairs)
-        return with_groups([column.take(owners) for column in self.groups], rows)
+        if self.documents:
+            first_units, *groups = self.documents.load().columns
+            units = np.flatnonzero(self.ngrams)
+            owners = first_units.to_numpy().searchsorted(units, "right") - 1
+            pairs = zip(self.ngrams[units].tolist(), self.found[units].tolist(), strict=True)
+            rows = (Overlap(ngrams, found, found / ngrams) for ngrams, found in pairs)
+            yield from with_groups([column.take(owners) for column in groups], rows)
 
     def rows(self) -> Iterator[Table | Summary]:
+        """One for each document."""
         yield self.summary
-        if self.groups:
-            files, lines = self.groups[0], self.groups[1].to_numpy()
-            edges = np.append(self.first_units, len(self.ngrams))
+        if self.documents:
+            first_units, files, numbers = self.documents.load().columns
+            edges, lines = np.append(first_units, len(self.ngrams)), numbers.to_numpy()
             ngrams, found = (np.diff(offsets_from(n)[edges]) for n in (self.ngrams, self.found))
             yield table_of(place_keys(files, lines, 0 * lines), count=ngrams, found=found)
 
 
 @dataclass(frozen=True)
 class Words:
-    """Those of all tests."""
+    """Those of all tests. `name` lets a worker know them again."""
 
-    parts: tuple[bytes, ...]
+    parts: tuple[StoredTable, ...] = field(compare=False)
     n: int
+    name: uuid.UUID = field(default_factory=uuid.uuid4)
 
     @classmethod
-    def gathered(cls, _: bytes, tests: Iterable[Overlaps], n: int) -> Self:
-        parts, size = [], 0
+    def gathered(cls, _: bytes, tests: Iterable[Tests], n: int) -> Self:
+        parts: list[StoredTable] = []
+        size = 0
         for some in tests:
-            _require_room(size := size + count_bytes(some.words, b"\r"))
-            parts.append(some.words)
+            _require_room(size := size + some.size)
+            parts += [some.words] if some.words else []
         return cls(tuple(parts), n)
 
     def grams(self) -> GramSet:
         with _building:
-            return _gram_set(self.parts, self.n)
+            return _gram_set(self)
 
 
-_gram_set = functools.lru_cache(maxsize=1)(GramSet)
+@functools.lru_cache(maxsize=1)
+def _gram_set(words: Words) -> GramSet:
+    return GramSet(map(_loaded, words.parts), words.n)
+
+
+def _loaded(words: StoredTable) -> bytes:
+    return Spans.of(words.load()["key"]).joined()
 
 
 @dataclass(frozen=True)
@@ -109,34 +126,41 @@ class Seen:
         return cls(bits, summary)
 
 
-leave_unmeasured(Overlaps, Words, Seen)
+leave_unmeasured(Tests, Overlaps, Words, Seen)
 
 
 class CutTests(beam.PTransform):
-    """Takes lines and gives Overlaps that have words."""
+    """Takes lines and gives Tests."""
 
     def __init__(self, recipe: Recipe, lists: dict[str, Any]) -> None:
         self._recipe, self._lists = recipe, lists
 
     def expand(self, tests: beam.PCollection) -> beam.PCollection:
-        cut = beam.ParDo(_Cut(Workers.of(tests.pipeline))).with_output_types(Overlaps)
+        cut = beam.ParDo(_Cut(tests.pipeline)).with_output_types(Tests)
         return with_recipe(tests, self._recipe, **self._lists) | cut
 
 
 class _Cut(ThreadedStep):
+    def __init__(self, pipeline: beam.Pipeline) -> None:
+        super().__init__(Workers.of(pipeline))
+        self._scratch = Scratch.of(pipeline)
+
     def begin(self) -> None:
         self._size = 0  # So that a corpus in the place of the tests is refused at once.
 
-    def take(self, batch: PendingKeys, window: Any, /, **_: Any) -> Iterator[Overlaps]:
+    def take(self, batch: PendingKeys, window: Any, /, **_: Any) -> Iterator[Tests]:
         reader = batch.recipe.reader(_REMEMBERED_BYTES)
-        for text, first_units, groups, *_details in batch.source.documents():
-            words = []
-            for tokens in reader.read(text):
+        for documents in batch.source.documents():
+            words, before = [], self._size
+            for tokens in reader.read(documents.text):
                 self._size += tokens.size
                 _require_room(self._size)
                 words.append(packed(tokens.keys))
-            yield Overlaps(Summary(), b"".join(words), first_units, groups)
-        yield Overlaps(Summary(remarks=batch.source.remarks()))
+            columns = [documents.first_units, *documents.groups]
+            places = pa.record_batch(columns, [*map(str, range(len(columns)))])
+            text = StoredTable.of(table_of(one_string(b"".join(words))), self._scratch)
+            yield Tests(text, StoredTable.of(places, self._scratch), self._size - before)
+        yield Tests(summary=Summary(remarks=batch.source.remarks()))
 
 
 def search(batch: PendingKeys, known: Words) -> Iterator[Seen]:
@@ -145,11 +169,13 @@ def search(batch: PendingKeys, known: Words) -> Iterator[Seen]:
     yield Seen(bits, summary_after(batch.source, batch.recipe, kind="overlap"))
 
 
-def measured(tests: Overlaps, known: Words, seen: Seen) -> Overlaps:
-    grams = known.grams()
-    units = grams.measure(tests.words, grams.search([]) if seen.bits is None else seen.bits)
-    ngrams, found = (np.bincount(of, minlength=count_bytes(tests.words, b"\n")) for of in units)
-    return replace(tests, words=b"", ngrams=ngrams, found=found)
+def measured(tests: Tests, known: Words, seen: Seen) -> Iterator[Overlaps]:
+    yield Overlaps(tests.summary)
+    if tests.words:
+        grams, words = known.grams(), _loaded(tests.words)
+        units = grams.measure(words, grams.search([]) if seen.bits is None else seen.bits)
+        ngrams, found = (np.bincount(of, minlength=count_bytes(words, b"\n")) for of in units)
+        yield Overlaps(Summary(), tests.documents, ngrams, found)
 
 
 def _require_room(words: int) -> None:

@@ -4,7 +4,7 @@ Each word of the tests is a symbol, and any other word is 0. A small filter on t
 symbols passes over nearly all of the text, and what is left is compared symbol by symbol.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +39,7 @@ def unpacked(words: bytes) -> Spans:
 class GramSet:
     """Shared between threads. An n-gram's number is where it first is in `parts`, from 1."""
 
-    def __init__(self, parts: Sequence[bytes], n: int) -> None:
+    def __init__(self, parts: Iterable[bytes], n: int) -> None:
         self._n, self._vocabulary = n, Interner()
         self._powers = np.append(1, np.full(n, _BASE).cumprod())
         tests = [self._learn(unpacked(words)) for words in parts]
