@@ -65,11 +65,13 @@ def test_a_gigabyte_takes_the_memory_of_a_tenth(job, name, first_row, folder):
 @pytest.mark.parametrize(("start", "end"), [(b"[", b"]"), (b'{"data": [', b'], "v": 1}')])
 def test_a_gigabyte_of_json_array_is_streamed(start, end, folder):
     record = b'{"text": "%s"}' % MEGABYTE
-    with open(folder / "a.json", "wb") as file:
-        file.writelines([start, *[record, b","] * 999, record, end])
-    field = "text" if start == b"[" else "data[].text"
-    assert peak_bytes(f"words a.json --field {field}", folder) < 700 * MB
-    assert joined_parts(folder / "out").startswith(b"w00000000\t1000\n")
+    field, peaks = "text" if start == b"[" else "data[].text", []
+    for megabytes in (100, 100, 1000):  # The first may compile kernels.
+        with open(folder / "a.json", "wb") as file:
+            file.writelines([start, *[record, b","] * (megabytes - 1), record, end])
+        peaks.append(peak_bytes(f"words a.json --field {field}", folder))
+        assert joined_parts(folder / "out").startswith(b"w00000000\t%d\n" % megabytes)
+    assert peaks[2] <= 1.5 * peaks[1]
 
 
 def test_a_vocabulary_larger_than_memory_spills(folder):

@@ -83,7 +83,7 @@ def _with_pipes(reading: Reading, files: list[File]) -> list[File]:
 
 
 def _checked(text: FileText, search: presence.Search) -> FileText:
-    search.check()
+    search.check(text.reading)
     return text
 
 

@@ -1,5 +1,6 @@
 """The text of one source, cut into units and documents."""
 
+import collections
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,9 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from ...base.limits import MAX_RECORD_BYTES
 from ...kernels.compiler.jit import Ints
-from ...kernels.text.blocks import after_last, recut
 from ...kernels.text.sentences import as_sentences
 from ...kernels.text.spans import CR, LF, Spans, Strings, buffers, count_bytes, view
 from ...kernels.text.unicode import count_line_ends
@@ -157,18 +156,37 @@ class Passage(Text):
         return Piece(self._excerpt(all_blocks()), None, _FIRST, groups, file, sizes)
 
     def _numbered_units(self, groups: tuple[str | int, ...], file: str) -> Iterator[Piece]:
-        line = self._before + 1
-        limit = self.limit(f"a {self.scope}", MAX_RECORD_BYTES)
-        for block in recut(self._ahead(self._plain()), after_last(b"\n"), limit):
-            data = view(block)
-            is_end = data == LF
-            is_line_end = data == CR if self.scope == "sentence" else is_end | (data == CR)
-            line_ends, ends = np.flatnonzero(is_line_end), np.flatnonzero(is_end)
-            numbers = pa.array(line + line_ends.searchsorted(np.append(0, ends[:-1] + 1)))
-            sizes = np.diff(ends, prepend=-1)
-            text, units = self._excerpt(list(_in_blocks(block))), len(sizes)
-            yield Piece(text, units, np.arange(units), (*groups, numbers), file, sizes)
-            line += len(line_ends)
+        line, blocks, held = self._before + 1, self._ahead(self._plain()), b""
+        feeds_end_lines = self.scope != "sentence"
+
+        def long_unit(size: Ints) -> Iterator[bytes]:
+            nonlocal line, held
+            for block in itertools.chain([held], blocks):
+                start, feed, held = block.partition(b"\n")
+                line += count_bytes(start, b"\r") + len(feed) * feeds_end_lines
+                size += len(start) + len(feed)
+                yield start + feed
+                if feed:
+                    return
+
+        while True:
+            if cut := held.rfind(b"\n") + 1:
+                whole, held = held[:cut], held[cut:]
+                marks = np.flatnonzero(view(whole) <= CR)
+                is_end, is_return = (view(whole)[marks] == end for end in (LF, CR))
+                lines = line + np.cumsum(is_return | is_end & feeds_end_lines)[is_end]
+                numbers, line = pa.array(np.append(line, lines[:-1])), int(lines[-1])
+                sizes = np.diff(marks[is_end], prepend=-1)
+                text, units = self._excerpt(list(_in_blocks(whole))), len(sizes)
+                yield Piece(text, units, np.arange(units), (*groups, numbers), file, sizes)
+            elif len(held) > splits.BLOCK_BYTES:
+                unit = long_unit(sizes := _FIRST.copy())
+                yield Piece(self._excerpt(unit), None, _FIRST, (*groups, line), file, sizes)
+                collections.deque(unit, maxlen=0)  # In case it was not read.
+            elif (block := next(blocks, None)) is not None:
+                held += block
+            else:
+                return
 
     def _records(self) -> Iterator[selecting.Records]:
         for records in selecting.select(self._source, self._batches or iter(())):

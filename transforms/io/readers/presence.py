@@ -88,19 +88,25 @@ class Search:
                     self.names = list(itertools.islice(names, _NAMES_SHOWN))
                 return
 
-    def check(self) -> None:
-        if self.missing and self.records:
+    def check(self, reading: Reading) -> None:
+        if not self.missing:
+            return
+        name = self.missing[0]
+        is_text = name in reading.text_fields
+        if self.records:
             names = ", ".join(repr(name[:60])[1:-1] for name in self.names) or "none"
             if "\ufffd" in names:
                 names += " (so the file may need an `encoding`)"
+            option = "`with_field`" if reading.field_is_borrowed else "`field`"
+            remedy = f" Name the text with {option}, or read lines with `input_format='text'`"
             raise BeamcountError(
-                f"{self.records}: there is no field {self.missing[0]}; the fields are: {names}. "
-                "Name the text with `field`, or read the file as lines with `input_format='text'`"
+                f"{self.records}: there is no field {name}; the fields are: {names}."
+                + remedy * is_text
             )
-        if self.missing and self.plain:
+        if self.plain:
             raise UsageError(
-                f"plain text such as {self.plain} has no field {self.missing[0]}, for `field`, "
-                "`by` or `where`: if it is records, name the format with `input_format`"
+                f"plain text such as {self.plain} has no field {name}{' for `field`' * is_text}: "
+                "if it is records, name the format with `input_format`"
             )
 
 
@@ -118,6 +124,6 @@ def peek(reading: Reading, files: list[File], *, to_the_end: bool = False) -> Se
 
     if search.through(sources(), None if to_the_end else _PEEKED_BATCHES):
         search.note_names(sources())
-        search.check()
+        search.check(reading)
         search.wanted.clear()  # There are no records at all.
     return search

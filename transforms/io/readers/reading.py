@@ -70,7 +70,7 @@ class FileText(Text):
                 self.bytes_read += passage.bytes_read
             if search:
                 search.note_names([self._source(split)])
-                search.check()
+                search.check(self.reading)
 
     def documents(self) -> Iterator[Documents]:
         held: list[Piece] = []

@@ -152,9 +152,14 @@ class SplitReader(Source):
         return splits.read(self.split, self.progress.note_read)
 
     def _decompressed(self, *, head: bool) -> Iterator[bytes]:
-        if self.compression and not (head or self.peeking) and bzip2.is_large(self.split.file):
-            return bzip2.read(self.split.file, self.progress.note_read)
-        return super()._decompressed(head=head)
+        file, is_read_through = self.split.file, self.compression and not (head or self.peeking)
+        if is_read_through and bzip2.is_large(file):
+            return bzip2.read(file, self.progress.note_read)
+        chunks = super()._decompressed(head=head)
+        # Other files are read ahead as text, but an archive's members must be taken in turn.
+        return (
+            compression.read_ahead(chunks) if is_read_through and file.format == "tar" else chunks
+        )
 
     @contextlib.contextmanager
     def open(self) -> Iterator[BinaryIO]:
