@@ -64,6 +64,8 @@ def _start_quietly() -> None:
     gc.disable()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and we use none.
     os.environ.setdefault("POLARS_MAX_THREADS", "1")  # Its searches run on our threads.
+    # Arrow would reserve 1 GiB, which counts against a cap on memory.
+    os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64MiB")
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     if not os.environ.get("BEAMCOUNT_DEBUG"):
         logging.disable()

@@ -98,7 +98,7 @@ class _CutInRanges(beam.PTransform):
                 lambda run, all: _cut(run.stored, all.boundaries), layout
             )
         cut = runs | "Cut" >> beam.FlatMap(_cut_once, layout).with_outputs("wide", main="final")
-        again = cut.wide | beam.GroupByKey() | "Cut again" >> beam.FlatMapTuple(cut_again, layout)
+        again = cut.wide | beam.GroupByKey() | "Cut again" >> beam.FlatMap(_cut_again, layout)
         return (cut.final, again) | beam.Flatten()
 
 
@@ -114,8 +114,8 @@ def _cut_once(run: Run, layout: Layout) -> Iterator[Any]:
         yield piece if layout.width == 1 else beam.pvalue.TaggedOutput("wide", piece)
 
 
-def cut_again(_: int, pieces: Iterable[Any], layout: Layout) -> Iterator[tuple[int, RangeCounts]]:
-    tables = (stored for piece in pieces for stored in piece.stored)
+def _cut_again(wide: Any, layout: Layout) -> Iterator[tuple[int, RangeCounts]]:
+    tables = (stored for piece in wide[1] for stored in piece.stored)
     for some in regrouped(tables):
         table = SummedCounts(tuple(some)).table()
         for number, start, stop in cut_at(table["key"], layout.boundaries):
