@@ -60,7 +60,8 @@ class ReadList(beam.PTransform):
     def _sources(self, pipeline: beam.Pipeline, path: str) -> list[File | str]:
         if language := language_in(path):
             return [language]
-        files = Listing(pipeline, as_patterns(path)).files
+        # The listing keeps its pipes, so that a cluster can refuse them.
+        files = list(Listing(pipeline, as_patterns(path)).files)
         copy_pipes(files, Scratch.of(pipeline))
         return list(files)
 
