@@ -50,7 +50,8 @@ class Cluster(Runner, abc.ABC):
         options.view_as(DebugOptions).add_experiment("disable_logging_submission_environment")
 
     def require_visible(self, file: File) -> None:
-        if (file.size is None or file.path.startswith(_OF_THIS_PROCESS)) and not self._in_process:
+        is_pipe = file.size is None or Scratch.of(self.pipeline).holds(file.path)  # Or its copy.
+        if (is_pipe or file.path.startswith(_OF_THIS_PROCESS)) and not self._in_process:
             raise UsageError(
                 f"workers on {self.title} cannot read {file.name}: save it where they can"
             )

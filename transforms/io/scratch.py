@@ -56,6 +56,9 @@ class Scratch(PerPipeline):
                 self._folder = self.cleanup.enter_context(private_folder(tempfile.gettempdir()))
             return tempfile.mkdtemp(dir=self._folder)
 
+    def holds(self, path: str) -> bool:
+        return self._folder is not None and path.startswith(os.path.join(self._folder, ""))
+
     def spill_file(self) -> tuple[int, IO[bytes]]:
         """A file with no name, which not even `kill -9` leaves behind. Each thread has its own."""
         thread = threading.get_ident()
