@@ -2,7 +2,7 @@
 
 import re
 
-_OURS = re.compile(r"beamcount\.transforms\.base\.errors\.\w+: (.*)")
+_OURS = re.compile(r"beamcount\.transforms\.[a-z_.]+[A-Z]\w+: (.*)")
 _ANY = re.compile(r"(?m)^[\w.]+(?:Error|Exception): .*")
 _STEP = re.compile(r" \[while running '.*")
 
