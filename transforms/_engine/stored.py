@@ -87,4 +87,5 @@ def write_table(table: Table, sink: object, compression: str | None = None) -> N
 
 
 def read_table(data: object) -> Table:
-    return pa.ipc.open_stream(pa.py_buffer(data)).read_next_batch()
+    options = pa.ipc.IpcReadOptions(use_threads=False)
+    return pa.ipc.open_stream(pa.py_buffer(data), options=options).read_next_batch()
