@@ -27,7 +27,7 @@ setup(
     install_requires=[
         "apache-beam>=2.76,<3",
         "backports.zstd>=1.0; python_version < '3.14'",
-        "bm25s>=0.2.14",
+        "bm25s>=0.3.18",
         "cramjam>=2.15",
         "fastavro>=1.12",
         "fastwarc>=2.1,<3",

@@ -17,7 +17,7 @@ from .base.errors import BeamcountError, require_range
 from .io.results.manifest import require_alike
 from .io.results.summary import Summary
 from .kernels.compiler.jit import Ints
-from .kernels.table.groups import depth_of
+from .kernels.table.groups import depth_of, split_keys
 from .kernels.table.interner import Interner
 from .kernels.table.joining import concatenate
 from .kernels.table.tables import Table, table_of
@@ -31,8 +31,8 @@ _CELLS_AT_ONCE = 2**17
 class Compare(beam.PTransform):
     """Takes `(key, count)`, and gives a Contingency for each key that it or the `reference` has.
 
-    A group meets the same group of the reference, or all of a reference that has no groups, or,
-    with no reference, all the other groups. `total` is the size of a reference that is cut short.
+    A group meets the same group of a reference that is grouped alike, or else all of it, or, with
+    no reference, all the other groups. `total` is the size of a reference that is cut short.
     With `absent`, a group needs only so many of the keys that it lacks: the rarest, whose `g2` is
     the highest. With `alike`, it refuses a reference whose keys were made in another way.
     """
@@ -51,20 +51,17 @@ class Compare(beam.PTransform):
         self._alike, self._memory = alike, memory
 
     def expand(self, rows: beam.PCollection) -> beam.PCollection:
-        reference, given = self._reference, {"count": rows, "reference": self._reference}
-        across = reference is None or (_is_grouped(rows) and not _is_grouped(reference))
-        sides = {
-            name: side
-            | name.title()
-            >> _Side(name, across, self._memory, name == "count" or self._total is None)
-            for name, side in given.items()
-            if side is not None
-        }
-        summaries = [summary_of(runs) for runs in sides.values()]
-        both = (
-            rows.pipeline | beam.Impulse() | beam.Map(_both, self._total, self._alike, *summaries)
-        )
-        runs = list(sides.values()) | beam.Flatten()
+        reference, memory = self._reference, self._memory
+        whole = reference is not None and _groups(reference) != _groups(rows)
+        across = reference is None or (whole and _groups(rows) is not None)
+        sides = [rows | "Count" >> _Side(partial(_in_column, "count", across, False), memory)]
+        if reference is not None:
+            side = _Side(
+                partial(_in_column, "reference", across, whole), memory, self._total is None
+            )
+            sides.append(reference | "Reference" >> side)
+        join = beam.Map(_both, self._total, self._alike, whole, *map(summary_of, sides))
+        both, runs = rows.pipeline | beam.Impulse() | "Totals" >> join, sides | beam.Flatten()
         how = {"both": beam.pvalue.AsSingleton(both), "absent": self._absent}
         if across:
             joined = summed_again(gathered(runs), _across_groups, self._memory, **how)
@@ -76,44 +73,47 @@ class Compare(beam.PTransform):
         return elements_of(joined, Contingency)
 
 
-def _is_grouped(rows: beam.PCollection) -> bool:
+def _groups(rows: beam.PCollection) -> tuple[str, ...] | None:
+    """Their names, if they have any. None if no groups are known of."""
     key = getattr(rows.element_type, "tuple_types", [None])[0]
-    return key is not str and bool(group_names(rows) or hasattr(key, "tuple_types"))
+    is_grouped = key is not str and (group_names(rows) or hasattr(key, "tuple_types"))
+    return group_names(rows) if is_grouped else None
 
 
 class _Side(beam.PTransform):
-    """Gives Runs whose counts are in the column `name`."""
+    """Gives Runs of the `rows` of each range."""
 
-    def __init__(self, name: str, across: bool, memory: int | None, needs_totals: bool) -> None:
-        self._name, self._across, self._memory, self._needs_totals = (
-            name,
-            across,
-            memory,
-            needs_totals,
-        )
+    def __init__(self, rows: Any, memory: int | None, needs_totals: bool = True) -> None:
+        self._rows, self._memory, self._needs_totals = rows, memory, needs_totals
 
     def expand(self, rows: beam.PCollection) -> beam.PCollection:
         require_one_batch(rows, "Compare")
         counts = summed(rows, self._memory)
         if self._needs_totals:
             require(Fact.TOTALS, counts, "Compare")
-        runs = counts | SortRows(_in_column, self._memory, name=self._name, across=self._across)
+        runs = counts | SortRows(self._rows, self._memory)
         notes(runs).summary = notes(counts).summary
         return runs
 
 
-def _in_column(counts: RangeCounts, name: str, across: bool) -> Iterator[Table]:
+def _in_column(name: str, across: bool, whole: bool, counts: RangeCounts) -> Iterator[Table]:
     table = counts.table()
     zeros = dict.fromkeys(("count", "reference"), np.zeros(len(table), np.int64))
-    table = table_of(table["key"], **zeros | {name: table["count"]})
+    keys = split_keys(table["key"])[1].strings() if whole else table["key"]
+    table = table_of(keys, **zeros | {name: table["count"]})
     yield by_word(table) if across else table
 
 
 def _both(
-    _: bytes, total: int | None, alike: bool, ours: Summary, theirs: Summary | None = None
+    _: bytes,
+    total: int | None,
+    alike: bool,
+    whole: bool,
+    ours: Summary,
+    theirs: Summary | None = None,
 ) -> tuple[Summary, Totals | None]:
     """The result's summary, and the reference's totals."""
-    totals = theirs.totals if theirs else None
+    totals = (theirs.totals.overall if whole else theirs.totals) if theirs else None
     totals = Totals.ungrouped([1], [total]) if theirs and total is not None else totals
     if theirs and alike:
         require_alike("the input", ours, "the reference", theirs)

@@ -161,6 +161,20 @@ CASES = [
         error=("-n",),
         before=("words a -o r",),
     ),
+    Case(
+        "a reference with groups",
+        f"{COMPARED} --with r",
+        TEXT,
+        "net\t2\t2\ntide\t2\t3\n",
+        before=("words a other --case fold --by file -o r",),
+    ),
+    Case(
+        "and with the same groups",
+        f"{COMPARED} --with r --by file --min-count 1",
+        TEXT,
+        "a\tnet\t2\t2\na\ttide\t2\t2\n",
+        before=("words a other --case fold --by file -o r",),
+    ),
     Case("no reference", "compare a", TEXT, error=("--with", "--by")),
     Case(
         "one group has no rest",

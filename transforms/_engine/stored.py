@@ -1,7 +1,7 @@
 """Tables on their way through a shuffle.
 
-On a cluster a StoredTable holds its rows, compressed, and the engine moves it. The local runner keeps
-all that it shuffles in memory, so there the table waits in a file and it only says where.
+On a cluster the rows travel, compressed. The local runner keeps all that it shuffles in memory, so
+there they wait in a file, and only their place travels.
 """
 
 import mmap

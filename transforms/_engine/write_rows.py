@@ -8,6 +8,7 @@ from typing import Any
 import apache_beam as beam
 import pyarrow as pa
 
+from ..base.errors import BeamcountError
 from ..base.progress import say_from_worker
 from ..base.workers import Workers
 from ..io.readers.remarks import sentences
@@ -86,6 +87,8 @@ def keyed_shape(groups: Sequence[str], summary: Summary, numbers: dict[str, pa.D
 def keyed_rows(table: Table, numbers: Sequence[pa.Array], shape: Shape) -> Table:
     if not len(table):
         return pa.RecordBatch.from_pylist([], shape.schema)
+    if depth_of(table["key"][-1:]) != shape.groups or depth_of(table["key"]) != shape.groups:
+        raise BeamcountError("the rows do not all have the same number of groups")
     if not shape.groups:
         return pa.record_batch([table["key"], *numbers], shape.schema.names)
     prefixes, keys = split_keys(table["key"])
