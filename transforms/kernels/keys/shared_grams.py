@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiler.jit import Bytes, Ids, Ints, OutBytes, OutIds, OutInts, helper, kernel
-from ..compiler.machine import prefetch, shift_right, signed
+from ..compiler.machine import prefetch, seldom, shift_right, signed
 from ..table.interner import Interner
 from ..text.spans import LOOK_AHEAD, Spans, offsets_from, split
 from .entries import ends_unit
@@ -153,11 +153,17 @@ def _enter(hashes: Ints, bits: OutInts) -> None:
 
 @kernel
 def _sift(sums: Ints, places: Ints, length: int, power: int, bits: Ints, kept: OutInts) -> int:
+    """`kept` holds the hashes first, so that the filter's words can be asked for ahead."""
+    for turn in range(len(places)):
+        at = places[turn]
+        kept[turn] = sums[np.uint64(at + length)] - sums[np.uint64(at)] * power
     found = 0
-    for at in places:
-        hashed = sums[np.uint64(at + length)] - sums[np.uint64(at)] * power
-        kept[np.uint64(found)] = at
-        found += _bits_of(hashed) & ~bits[np.uint64(_home(hashed, len(bits)))] == 0
+    for turn in range(len(places)):
+        prefetch(bits, _home(kept[np.uint64(min(turn + LOOK_AHEAD, len(places) - 1))], len(bits)))
+        hashed = kept[turn]
+        if seldom(_bits_of(hashed) & ~bits[np.uint64(_home(hashed, len(bits)))] == 0):
+            kept[np.uint64(found)] = places[turn]
+            found += 1
     return found
 
 
