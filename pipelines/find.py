@@ -24,6 +24,7 @@ class Settings(Tokenizing, Lists, ReadingJob):
         "pages.jsonl --phrases names.txt --id url -o matches.csv",
     )
     lined_up = "match"
+    without = ("by", "stopwords", "hadoop")
 
     of: tuple[str, ...] = option(
         "a word or phrase to find", default=(), metavar="PHRASE", repeats=True
@@ -43,7 +44,6 @@ class Settings(Tokenizing, Lists, ReadingJob):
             raise bc.UsageError("find needs one of `of` and `phrases`")
         if self.id == "":
             raise bc.UsageError("`id` needs the name of a field")
-        self.refuse(["by", "stopwords", "hadoop"], "for find")
 
     def write(self, rows: PCollection, output: str) -> PCollection:
         from ..transforms.find_in_context import WriteOccurrences

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 class Settings(Tokenizing, Lists, SecondInput):
     section = "what to count"
     examples = ("train/ --with test.jsonl --with-field question --tokenizer unicode --case fold",)
+    without = ("by", "stopwords", "hadoop")
 
     with_: tuple[str, ...] = option(
         "the tests: records, or one to a line", default=(), metavar="TESTS", repeats=True
@@ -31,7 +32,6 @@ class Settings(Tokenizing, Lists, SecondInput):
     def check(self) -> None:
         if not self.with_:
             raise bc.UsageError("overlap needs the tests: give `with_`")
-        self.refuse(["by", "stopwords", "hadoop"], "for overlap")
 
     def write(self, rows: PCollection, output: str) -> PCollection:
         from ..transforms.measure_overlap import WriteOverlaps

@@ -5,6 +5,8 @@ import logging
 import os
 import signal
 import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import LazyLoader
 from typing import NoReturn
 
 from ...transforms.base.errors import BeamcountError, UsageError
@@ -18,11 +20,16 @@ _SIGNALLED = 128
 
 
 class _NeedlessImports:
-    """Beam and Numba import these if they can: a quarter of the start-up, of no use to a job."""
+    """Beam and Numba import these if they can: a third of the start-up, of no use to a job."""
 
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
+    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         if name in ("apache_beam.io.gcp.bigquery", "bson", "pandas", "pymongo", "scipy"):
             raise ModuleNotFoundError(name, name=name)
+        # Beam insists on this one, so it is put off until it is used.
+        if name == "httplib2" and (spec := PathFinder.find_spec(name)) and spec.loader:
+            spec.loader = LazyLoader(spec.loader)
+            return spec
+        return None
 
 
 def main() -> NoReturn:

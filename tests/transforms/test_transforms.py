@@ -5,13 +5,14 @@ import itertools
 import os
 import random
 import sys
+import types
 from collections import Counter
 
 import apache_beam as beam
 import pytest
 from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.testing.util import assert_that, equal_to
-from apache_beam.transforms import core, window
+from apache_beam.transforms import userstate, window
 
 from beamcount.pipelines import bigrams, chars, keywords, wordlist, words
 from beamcount.pipelines.cli import beam_patches
@@ -304,16 +305,22 @@ def test_the_local_runner_does_not_warn_that_its_threads_are_no_use(caplog):
     assert not [record for record in caplog.records if record.name == fn_runner.__name__]
 
 
-def test_beam_sees_the_same_signatures_after_our_patch():
+def test_beam_finds_the_same_state_after_the_commands_patch():
+    seen = userstate.BagStateSpec("seen", beam.coders.StrUtf8Coder())
+
     class Step(beam.DoFn):
-        def process(self, element, window=beam.DoFn.WindowParam):
+        def process(self, element):
             yield element
 
-    beam_patches.apply()
-    for _ in range(2):
-        names, defaults = core.get_function_arguments(Step(), "process")
-        assert (names, defaults) == (["element", "window"], [beam.DoFn.WindowParam])
-        defaults.clear()
+    parameter = beam.DoFn.StateParam(seen)
+
+    def remembering(self, element, state=parameter):
+        yield element
+
+    changed = Step()
+    changed.process = types.MethodType(remembering, changed)
+    found = [beam_patches._find_specs_once(step)[0] for step in (Step(), changed, Step())]
+    assert found == [set(), {seen}, set()]
 
 
 def test_batches_are_not_pickled_between_fused_steps(pipeline, monkeypatch, tmp_path):

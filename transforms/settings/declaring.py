@@ -50,6 +50,7 @@ class Settings:
     """Each subclass is a frozen dataclass. A job's settings inherit from those of its steps."""
 
     section: ClassVar[str]  # The heading in `--help` for the options that a class declares.
+    without: ClassVar[tuple[str, ...]] = ()  # Inherited options that a class does not offer.
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(frozen=True, kw_only=True)(cls)
@@ -87,4 +88,5 @@ class Settings:
 
     @classmethod
     def _fields(cls) -> dict[str, dataclasses.Field[object]]:
-        return {field.name: field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
+        fields = dataclasses.fields(cls)  # type: ignore[arg-type]
+        return {field.name: field for field in fields if field.name not in cls.without}
