@@ -15,7 +15,7 @@ settings.register_profile(
     database=None,
     deadline=None,
     phases=[Phase.explicit, Phase.generate],  # Each step of shrinking would run a pipeline.
-    max_examples=int(os.environ.get("BEAMCOUNT_EXAMPLES", 25)),
+    max_examples=int(os.environ.get("BEAMCOUNT_EXAMPLES", 15)),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

@@ -13,6 +13,9 @@ import time
 from pathlib import Path
 from unittest import mock
 
+from apache_beam.transforms import userstate
+
+from beamcount.pipelines.cli import beam_patches
 from beamcount.transforms._engine import batches, runs, stored
 from beamcount.transforms.io.files import splits
 from beamcount.transforms.kernels.keys import tokens
@@ -109,6 +112,8 @@ def scaled_down(block=16, split=40):
         mock.patch.multiple(stored, _WORTH_A_FILE=100),
         mock.patch.multiple(tokens, _KEYS_AT_ONCE=12),
         mock.patch.multiple(lexicon, _EXAMINE_EVERY_BYTES=60),
+        # As the command does: it is a third of a small job's time.
+        mock.patch.multiple(userstate, get_dofn_specs=beam_patches._find_specs_once),
     ):
         yield
 

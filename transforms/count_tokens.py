@@ -84,7 +84,7 @@ class Counter:
     def count(self, keys: PendingKeys) -> Iterator[Table]:
         return self._tally.add(keys.source)
 
-    def add(self, keys: PendingKeys, **_: Any) -> Iterator[Table]:
+    def add(self, keys: PendingKeys, /, **_: Any) -> Iterator[Table]:
         yield from self.count(keys)
         self._summary += Summary(remarks=keys.source.remarks(), reading=keys.source.settings())
 

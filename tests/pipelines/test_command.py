@@ -95,7 +95,8 @@ def test_a_terminal_gets_each_groups_top_and_a_hint(tmp_path):
 @pytest.mark.parametrize("options", ["", "--format tsv"])
 def test_keys_stay_text_on_a_terminal(options, tmp_path):
     write_files(tmp_path, {"a": "\x1b]0;title\x07 [red]x[/red] :smile: \u202eab \x9b2J"})
-    screen = on_terminal(f"words a {options}", tmp_path)
+    # Only Hadoop's words keep a direction mark.
+    screen = on_terminal(f"words a --hadoop {options}", tmp_path)
     for text in (r"\x1b]0;title\x07", "[red]x[/red]", ":smile:", r"\u202eab", r"\x9b2J"):
         assert text in screen
 

@@ -6,6 +6,7 @@ from beamcount.pipelines import words
 from beamcount.transforms.base.ahead import work_ahead
 from beamcount.transforms.io.results.formats import tsv
 from beamcount.transforms.io.results.manifest import Manifest
+from beamcount.transforms.io.scratch import ENDED
 from beamcount.transforms.io.stores import storage
 from tests.support import joined_parts, meet_in, scaled_down, write_files
 
@@ -33,7 +34,7 @@ def test_one_shard_is_written_once(tmp_path, monkeypatch):
     created, create = [], storage.create
     monkeypatch.setattr(storage, "create", lambda path: created.append(path) or create(path))
     assert joined_parts(count(tmp_path, workers=2)).count(b"\n") == 150
-    assert len(created) == 2  # The part and `_SUCCESS`.
+    assert len([path for path in created if not path.endswith(("_SUCCESS", ENDED))]) == 1
 
 
 def test_all_workers_encode_one_shard(tmp_path, monkeypatch):

@@ -32,7 +32,7 @@ WINDOWINGS = [
     ),
     *(
         {"windowfn": window.FixedWindows(100), "accumulation_mode": mode}
-        | {"trigger": trigger.Repeatedly(trigger.AfterCount(3))}
+        | {"trigger": trigger.AfterWatermark(early=trigger.AfterCount(3))}
         for mode in MODES
     ),
 ]

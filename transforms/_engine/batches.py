@@ -28,7 +28,7 @@ def elements_of(batches: beam.PCollection, element_type: Any) -> beam.PCollectio
 
 
 def _may_lack_batches(batches: beam.PCollection) -> bool:
-    """The DirectRunner's engine for streams has no batched DoFns, so there elements are made anyway."""
+    """The DirectRunner's engine for streams has no batched DoFns, and makes elements anyway."""
     runners = {kind.__name__ for kind in type(batches.pipeline.runner).__mro__}
     streams = batches.pipeline.options.view_as(StandardOptions).streaming or not batches.is_bounded
     return "BundleBasedDirectRunner" in runners or ("SwitchingDirectRunner" in runners and streams)

@@ -58,7 +58,7 @@ def require_more_than_words(batches: beam.PCollection) -> None:
     if _is_lost(Fact.WORDS, batches):
         raise UsageError(
             "n-grams and phrases are found in lines, and these elements are single words: leave "
-            "out Tokenize() and give its options here, or put Detach() after a step that joins words"
+            "out Tokenize() and give its options here, or put Detach() after a step that joins them"
         )
 
 

@@ -35,7 +35,7 @@ def selected(table: Table, selecting: Selecting, summary: Summary) -> Table:
 
 
 class Arrange(beam.PTransform):
-    """Takes SummedCounts, and gives RangeCounts of the selected rows, ranked unless in key order."""
+    """From SummedCounts to RangeCounts of the selected rows, ranked unless in key order."""
 
     def __init__(self, selecting: Selecting, memory: int | None) -> None:
         self._selecting, self._memory = selecting, memory

@@ -123,7 +123,7 @@ class _Sorter:
     def __init__(self, rows: Any, memory: int) -> None:
         self._rows, self._memory, self._pile, self._summary = rows, memory, Pile(memory), Summary()
 
-    def add(self, batch: Any, **sides: Any) -> Iterator[Table]:
+    def add(self, batch: Any, /, **sides: Any) -> Iterator[Table]:
         for made in self._rows(batch, **sides):
             if isinstance(made, Summary):
                 self._summary += made

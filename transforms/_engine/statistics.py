@@ -53,7 +53,7 @@ def file_rows(prefixes: Spans, files: Spans) -> Table:
 
 
 def condensed(table: Table) -> Iterator[Table]:
-    """Keeps the figures, and turns the words into more. A word that never occurs keeps its group."""
+    """Keeps the figures, and turns the words into more. A count of 0 still keeps its group."""
     prefixes, words = split_keys(table["key"])
     marks = _first_bytes(words) * (words.lengths > 0)
     yield table.filter(marks == _FIGURE)

@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 
 from apache_beam.io.filesystem import FileMetadata, FileSystem
 
@@ -53,5 +54,5 @@ def test_any_file_system_that_beam_knows_works():
     inputs = {"memory://b/in/a": b"x y", "memory://b/in/d/b.gz": gzip.compress(b"x")}
     FILES.update(inputs | {"memory://b/out/part-r-00001": b"old\t1\n"})
     words.run("memory://b/in", "memory://b/out", overwrite=True, workers=1)
-    result = {"memory://b/out/part-r-00000": b"x\t2\ny\t1\n", "memory://b/out/_SUCCESS": b""}
-    assert inputs | result == FILES
+    assert json.loads(FILES.pop("memory://b/out/_SUCCESS"))["parts"].keys() == {"part-r-00000"}
+    assert inputs | {"memory://b/out/part-r-00000": b"x\t2\ny\t1\n"} == FILES

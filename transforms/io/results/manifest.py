@@ -89,7 +89,8 @@ def require_alike(name: str, summary: Summary, other_name: str, other: Summary) 
     if not (summary.keys and other.keys):
         return
     ours, theirs = dict(summary.keys), dict(other.keys)
-    if {"n", "phrases", "categories"} & ours.keys() and "scope" in summary.reading.keys() & other.reading.keys():
+    spans_words = {"n", "phrases", "categories"} & ours.keys()
+    if spans_words and "scope" in summary.reading.keys() & other.reading.keys():
         ours["scope"], theirs["scope"] = summary.reading["scope"], other.reading["scope"]
     differing = [key for key in {"kind": 0, **ours, **theirs} if ours.get(key) != theirs.get(key)]
     if differing:

@@ -21,7 +21,9 @@ from .tables import Table, changes, table_of
 
 
 def _no_rows() -> Table:
-    return table_of(strings_from(np.zeros(0, np.uint8), np.zeros(1, np.int64)), count=np.zeros(0, np.int64))
+    return table_of(
+        strings_from(np.zeros(0, np.uint8), np.zeros(1, np.int64)), count=np.zeros(0, np.int64)
+    )
 
 
 @dataclass(frozen=True)
