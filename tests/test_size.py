@@ -1,5 +1,6 @@
 """Gigabytes: memory follows the vocabulary, and limits refuse before memory runs out."""
 
+import json
 import random
 import resource
 import subprocess
@@ -84,6 +85,18 @@ def test_a_vocabulary_larger_than_memory_spills(folder):
     expected = joined_parts(folder / "out")
     assert peak_bytes("ngrams in -n 3 --workers 2 --memory 200M", folder) < 650 * MB < roomy
     assert joined_parts(folder / "out") == expected
+
+
+@pytest.mark.parametrize("options", ["", "--top 1 --columns count,per-million"])
+def test_a_million_groups_stay_within_memory(options, folder):
+    with open(folder / "in.jsonl", "w") as file:
+        for number in range(MB):
+            print(f'{{"g": "g{number:06}", "text": "a b a c d e f w{number}"}}', file=file)
+    assert peak_bytes(f"words in.jsonl --by g --memory 200M {options}", folder) < 800 * MB
+    assert json.loads((folder / "out/_SUCCESS").read_text())["totals"]["count"] == [8] * MB
+    rows = joined_parts(folder / "out").splitlines()
+    assert len(rows) == (MB if options else 7 * MB)
+    assert rows[0] == b"g000000\ta\t2" + b"\t250000" * bool(options)
 
 
 def test_a_hundred_thousand_files(folder):

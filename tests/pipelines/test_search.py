@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from beamcount.transforms import FindInContext, Neighbours
 from beamcount.transforms.kernels.keys import concordance
+from beamcount.transforms.kernels.keys.entries import cut
 from beamcount.transforms.kernels.keys.grouping import DocumentReader
-from beamcount.transforms.kernels.keys.wordlist import WordList
+from beamcount.transforms.kernels.keys.wordlist import WordList, as_strings
 from beamcount.transforms.kernels.text.units import Text
 from tests import reference, strategies
 from tests.support import run_job, scaled_down
@@ -106,7 +107,13 @@ def test_each_word_is_traced_to_where_it_was_written(text, options, block):
         (at, word) for at, line in enumerate(lines) for word in reference.words(line, **options)
     ]
     recipe = FindInContext([], **options).recipe
-    sought = {word for _, word in words if recipe.tokens_of(word) == [word]}
+    steps = recipe.steps()
+
+    def as_entry(word):
+        tokens = cut(as_strings([word]), steps.splitter.for_entries()).flatten()
+        return steps.as_keys(tokens).to_pylist()
+
+    sought = {word for _, word in words if as_entry(word) == [word]}
     rows = found_in(["\n".join(lines)], sought, 1, block, **options)
     assert rows == found_in(["\n".join(lines)], sought, 1, 10**6, **options)
 

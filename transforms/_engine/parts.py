@@ -18,9 +18,8 @@ from ..io.results.destination import Destination, FileDestination
 from ..io.results.manifest import PartFacts
 from ..io.results.summary import Summary
 from ..io.stores import storage
-from ..kernels.table.tables import Table
+from ..kernels.table.tables import Table, read_table, write_table
 from .counts import RangeCounts
-from .stored import read_table, write_table
 from .threads import ThreadedMap
 
 PART_BYTES = 512 * MIB  # Where the number of shards is ours to choose. One worker joins each.

@@ -9,11 +9,9 @@ import tempfile
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-import pyarrow as pa
-
 from ..io.scratch import Scratch, writing_temporary_file
 from ..io.stores import storage
-from ..kernels.table.tables import Table
+from ..kernels.table.tables import Table, packed, read_table, write_table
 
 _WORTH_A_FILE = 2**16
 
@@ -39,9 +37,7 @@ class StoredTable:
                     return cls(_append(table, scratch), rows)
                 if scratch.shared_folder:
                     return cls(_save(table, scratch.shared_folder), rows)
-        sink = pa.BufferOutputStream()
-        write_table(table, sink, "lz4")
-        return cls(sink.getvalue().to_pybytes(), rows)
+        return cls(packed(table), rows)
 
     @property
     def nbytes(self) -> int:
@@ -77,15 +73,3 @@ def _save(table: Table, folder: str) -> str:
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
         write_table(table, file)
     return file.name
-
-
-def write_table(table: Table, sink: object, compression: str | None = None) -> None:
-    """Unlike pickle, this writes only the rows of a slice."""
-    options = pa.ipc.IpcWriteOptions(compression=compression, use_threads=False)
-    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
-        writer.write_batch(table)
-
-
-def read_table(data: object) -> Table:
-    options = pa.ipc.IpcReadOptions(use_threads=False)
-    return pa.ipc.open_stream(pa.py_buffer(data), options=options).read_next_batch()

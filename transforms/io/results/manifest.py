@@ -49,9 +49,8 @@ class Manifest:
             "reading": dict(sorted(summary.reading.items())),
             "left_out": remarks,
             "parts": {name: part._asdict() for name, part in sorted((self.parts or {}).items())},
-            "totals": summary.totals.to_json(),
         }
-        return json.dumps(fields).encode() + b"\n"
+        return f'{json.dumps(fields)[:-1]}, "totals": {summary.totals.to_json()}}}\n'.encode()
 
     @classmethod
     def read(cls, folder: str) -> Self | None:

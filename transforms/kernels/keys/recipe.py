@@ -57,12 +57,6 @@ class Recipe:
         with _preparing:
             return _steps(replace(self, sizes=TOKENS, every_row=False, only=()))
 
-    def tokens_of(self, phrase: str) -> list[str]:
-        """As the text would give them, stop words too."""
-        steps = self.steps()
-        words = cut(as_strings([phrase]), steps.splitter.for_entries()).flatten()
-        return list(steps.as_keys(words).to_pylist())
-
     @property
     def counts_pieces(self) -> bool:
         """Whether the order of the tokens does not matter, so that a PieceTally will do."""

@@ -82,3 +82,21 @@ def _changes(data: Bytes, starts: Ints, ends: Ints, rows: OutInts) -> int:
         rows[np.uint64(found)] = row
         found += compare(data, starts[row - 1], ends[row - 1], data, starts[row], ends[row]) != 0
     return found
+
+
+def write_table(table: Table, sink: object, compression: str | None = None) -> None:
+    """Unlike pickle, this writes only the rows of a slice."""
+    options = pa.ipc.IpcWriteOptions(compression=compression, use_threads=False)
+    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+        writer.write_batch(table)
+
+
+def read_table(data: object) -> Table:
+    options = pa.ipc.IpcReadOptions(use_threads=False)
+    return pa.ipc.open_stream(pa.py_buffer(data), options=options).read_next_batch()
+
+
+def packed(table: Table, compression: str = "lz4") -> bytes:
+    sink = pa.BufferOutputStream()
+    write_table(table, sink, compression)
+    return sink.getvalue().to_pybytes()

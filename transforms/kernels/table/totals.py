@@ -1,6 +1,7 @@
 """What rates divide by: the keys of each length in each group, before any list or filter."""
 
 import functools
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
@@ -17,7 +18,9 @@ from .groups import any_grouped, columns_of, prefixes_of, split_keys
 from .interner import Interner
 from .joining import concatenate, repeated
 from .summing import add_tables, sort_table
-from .tables import Table, changes, table_of
+from .tables import Table, changes, packed, read_table, table_of
+
+_ROWS_AT_ONCE = 2**16
 
 
 def _no_rows() -> Table:
@@ -64,14 +67,19 @@ class Totals:
         prefixes = prefixes_of(groups) if groups else repeated(b"", len(counts))
         return cls(sort_table(cls.rows(prefixes, lengths, counts)))
 
-    def to_json(self) -> dict[str, list[object]]:
+    def to_json(self) -> str:
+        """A slice at a time: as Python's objects, a million groups would take 150 MB."""
+        starts = range(0, max(len(self.table), 1), _ROWS_AT_ONCE)
+        slices = (Totals(self.table[at : at + _ROWS_AT_ONCE])._json_items() for at in starts)
+        *groups, lengths, counts = (f"[{', '.join(items)}]" for items in zip(*slices, strict=True))
+        return f'{{"groups": [{", ".join(groups)}], "n": {lengths}, "count": {counts}}}'
+
+    def _json_items(self) -> list[str]:
         prefixes, lengths = self._parts
         groups = columns_of(prefixes) if prefixes.lengths.any() else []
-        return {
-            "groups": [column.dictionary_decode().to_pylist() for column in groups],
-            "n": lengths.tolist(),
-            "count": self.table["count"].to_numpy().tolist(),
-        }
+        columns = [column.dictionary_decode().to_pylist() for column in groups]
+        columns += lengths.tolist(), self.table["count"].to_numpy().tolist()
+        return [json.dumps(column)[1:-1] for column in columns]
 
     @property
     def sum(self) -> int:
@@ -113,8 +121,12 @@ class Totals:
         ids = self._index.find(_with_lengths(prefixes, _lengths_of(words, self.lengths)))
         return np.where(ids == MISSING, 0, self._index.cells()[ids])
 
-    def __getstate__(self) -> dict[str, object]:
-        return {"table": self.table, "spaces_in_tokens": self.spaces_in_tokens}
+    def __getstate__(self) -> tuple[bytes, bool]:
+        """Compressed, since a runner keeps many copies, and there may be millions of groups."""
+        return packed(self.table, "zstd"), self.spaces_in_tokens
+
+    def __setstate__(self, state: tuple[bytes, bool]) -> None:
+        vars(self).update(table=read_table(state[0]), spaces_in_tokens=state[1])
 
     @property
     def _parts(self) -> tuple[Spans, Ints]:
