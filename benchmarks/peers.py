@@ -73,7 +73,9 @@ def clickhouse(query: str, source: str, target: str, entries: str = "") -> None:
         )
         chdb.query(f"""create table words engine = Memory as
                        select w, sum(s) o, toFloat64(count()) c from ({sides}) group by w""")
-        ratio = "log2(greatest(o, 0.5) / r / (greatest(c - o, 0.5) / (n - r)))"
+        ratio = (
+            "log2(greatest(toFloat64(o), 0.5) / r / (greatest(toFloat64(c - o), 0.5) / (n - r)))"
+        )
         select = f"""select w, o, toInt64(c - o), {G2} g2, {ratio} from words
                      cross join (select toFloat64(sum(o)) r, sum(c) n from words) whole
                      order by g2 desc, w"""

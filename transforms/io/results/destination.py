@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import errno
+import functools
 import os
 import re
 import shutil
@@ -32,8 +33,15 @@ def check_folder(name: str, overwrite: bool, inputs: list[File]) -> None:
             raise UsageError(f"the output {name} is not a folder")
         found = _contents(name)
         inside = storage.join(name if remote else os.path.realpath(name), "")
+        real_folder = functools.cache(os.path.realpath)  # Many files have the same one.
         for file in inputs if found else ():
-            if (file.path if remote else os.path.realpath(file.path)).startswith(inside):
+            path = file.path
+            if not remote:
+                folder, base = os.path.split(
+                    os.path.realpath(path) if os.path.islink(path) else path
+                )
+                path = os.path.join(real_folder(folder), base)
+            if path.startswith(inside):
                 raise UsageError(f"the output folder {name} holds the input {file.name}")
     if other := next((entry for entry in found if not _OF_A_RESULT.fullmatch(entry)), None):
         raise UsageError(

@@ -53,18 +53,26 @@ class _Parser:
         if self.list_name and (end := _end_of_list(data, records)):
             batches = self._batches(records)
             self.inside, self.list_name, self.is_past_list = IN_SERIES, None, True
-            later, used = self.parse(data[end:], is_last)
-            return batches + later, end + used
+            later, used = self._parse_from(data, end, is_last)
+            return batches + later, used
         if fault >= 0 and (is_last or fault < len(data) - _LONGEST_WORD):
             why = "it is cut short" if fault == len(data) else "this is not what can come next"
             raise BadRecord(data.count(b"\n", 0, min(fault, len(data) - 1)), f"broken JSON: {why}")
         if not is_last and records.size < 2:
-            return [], self._enter_list(data, start) or start
+            items = self._enter_list(data, start)
+            return self._parse_from(data, items, is_last) if items else ([], start)
 
         used = len(data) if is_last else int(records.starts[-1])
         records = records.select(slice(self.is_past_list, None if is_last else -1))
         self.inside, self.is_past_list = self.inside or IN_ARRAY, False
         return self._batches(records), used - len(stand_in)
+
+    def _parse_from(self, data: bytes, start: int, is_last: bool) -> Parsed:
+        try:
+            batches, used = self.parse(data[start:], is_last)
+        except BadRecord as bad:
+            raise BadRecord(data.count(b"\n", 0, start) + bad.line, bad.why) from None
+        return batches, start + used
 
     def _batches(self, records: Spans) -> list[pa.RecordBatch]:
         if not self.list_name:
