@@ -88,8 +88,7 @@ def read(
             overrun = at == file.size and stream.read(1)
         if at < end or overrun:
             raise changed_size(file)
-        if end != file.size or storage.is_remote(file.path):  # Or else we have seen it end.
-            check_size(file)
+        check_size(file)
 
 
 def open_file(file: File) -> BinaryIO:
