@@ -1,4 +1,5 @@
 import os
+import signal
 
 # Before Beam is imported: Google's and Amazon's clients would look for a metadata server.
 os.environ.update(NO_GCE_CHECK="true", AWS_EC2_METADATA_DISABLED="true")
@@ -8,6 +9,9 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from beamcount.pipelines.runners import local_pipeline
+
+# A shell starts a background job with Ctrl-C ignored, and the commands would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
