@@ -27,31 +27,43 @@ def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
             wanted = {at for field in fields for at in positions(field, names)[:1]}
             columns = [name for at, name in enumerate(names) if at in wanted or not fields]
             first, last = (parquet.num_row_groups * at // source.size for at in source.split[1:])
+            sizer = _Sizer(stream, parquet, columns)
             for group in range(first, last):
                 place = f"row group {group}"
-                rows = _rows_in_batch(stream, parquet.metadata, group, columns)
-                yield from parquet.iter_batches(rows, [group], columns, False)
+                yield from parquet.iter_batches(sizer.rows_in_batch(group), [group], columns, False)
         except (pa.ArrowException, OSError, ValueError) as error:
             raise BeamcountError(
                 f"{source.name} is not whole Parquet at {place}: {error}"
             ) from error
 
 
-def _rows_in_batch(
-    stream: BinaryIO, metadata: pq.FileMetaData, group: int, columns: list[str]
-) -> int:
+class _Sizer:
     """A column's stored size says little of its size in memory if it repeats a long value."""
-    sizes = metadata.row_group(group)
-    rows = min(splits.BLOCK_BYTES * sizes.num_rows // max(sizes.total_byte_size, 1), _MOST_ROWS)
-    most = MOST_BLOCKS * splits.BLOCK_BYTES * sizes.num_rows
-    for chunk in map(sizes.column, range(sizes.num_columns)):
-        path, values = chunk.path_in_schema, max(chunk.num_values, 1)
-        if (
-            f"{path}.".startswith(tuple(f"{name}." for name in columns))
-            and (chunk.physical_type, chunk.has_dictionary_page) == ("BYTE_ARRAY", True)
-            and rows * values * chunk.total_uncompressed_size > most
-        ):
-            coded = pq.ParquetFile(stream, metadata=metadata, read_dictionary=[path])
-            first_row = next(coded.iter_batches(1, [group], [path], False))
-            rows = min(rows, most // (values * max(longest_coded(first_row[0]), 1)))
-    return int(rows) + 1
+
+    def __init__(self, stream: BinaryIO, parquet: pq.ParquetFile, columns: list[str]) -> None:
+        wanted, self._metadata = tuple(f"{name}." for name in columns), parquet.metadata
+        self._texts = [
+            at
+            for at, leaf in enumerate(parquet.schema)
+            if leaf.physical_type == "BYTE_ARRAY" and f"{leaf.path}.".startswith(wanted)
+        ]
+        a_page_at_a_time = {"buffer_size": 2**16, "pre_buffer": False}
+        self._coded = pq.ParquetFile(
+            stream, metadata=self._metadata, read_dictionary=self._texts, **a_page_at_a_time
+        )
+
+    def rows_in_batch(self, group: int) -> int:
+        sizes = self._metadata.row_group(group)
+        rows = splits.BLOCK_BYTES * sizes.num_rows // max(sizes.total_byte_size, 1)
+        rows, most = min(rows, _MOST_ROWS), MOST_BLOCKS * splits.BLOCK_BYTES * sizes.num_rows
+        for at in self._texts:
+            self._first(0, group, at)  # This raises on damage that would make `column` abort.
+            chunk = sizes.column(at)
+            values = max(chunk.num_values, 1)
+            may_swell = rows * values * chunk.total_uncompressed_size > most
+            if chunk.has_dictionary_page and may_swell and (row := self._first(1, group, at)):
+                rows = min(rows, most // (values * max(longest_coded(row[0]), 1)))
+        return int(rows) + 1
+
+    def _first(self, rows: int, group: int, column: int) -> pa.RecordBatch | None:
+        return next(self._coded.reader.iter_batches(rows, [group], [column], False), None)
