@@ -93,10 +93,11 @@ def _files(source: Path, target: Path) -> None:
 
 
 def _keywords(source: Path, target: Path) -> None:
-    """The text's own clauses, without the quotes and tabs that peers would have to treat."""
+    """The text's own clauses, without the quotes, tabs and commas that peers have to treat."""
     with open(target, "w", encoding="utf-8") as file:
         for block in _blocks(source):
-            file.write(re.sub("(?<=[^ \n,]) {2,}", " ", block.replace('"', "'").replace("\t", " ")))
+            block = re.sub("[\uff0c\u3001\u060c]", ",", block.replace('"', "'").replace("\t", " "))
+            file.write(re.sub("(?<=[^ \n,]) {2,}", " ", block))
 
 
 def _list_of(size: int) -> Callable[[Path, Path], None]:
