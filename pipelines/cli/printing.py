@@ -3,19 +3,17 @@
 import contextlib
 import shutil
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
-_JOINERS = "\u200c\u200d"  # Part of the spelling of Persian words and of emoji.
+from ...transforms.base.unseen import is_unseen
 
 
 def visible(text: str, keep: str = "") -> str:
     """Spells out each character that a terminal would obey or hide."""
     return "".join(
         character.encode("unicode_escape").decode()
-        if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
-        and character not in keep + _JOINERS
+        if is_unseen(character) and character not in keep
         else character
         for character in text
     )

@@ -3,12 +3,11 @@
 import html
 import re
 import shlex
-import unicodedata
 from collections.abc import Iterable
 
+from ....base.unseen import JOINERS, is_unseen
+
 MAX_CHARACTERS = 1_000
-_UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
-_JOINERS = "\u200c\u200d"  # Persian words and emoji need them.
 _PASSWORD = re.compile(r"(://[^/:]*):[^/]*@")
 _SIGNATURE = re.compile(r"(?i)([?&][\w-]*(?:sig|token|key|secret|passw|credential)[\w-]*=)[^&\s]+")
 
@@ -18,13 +17,13 @@ def text(value: str, most: int | None = MAX_CHARACTERS) -> str:
     if not value:
         return '<span class="mark">empty</span>'
     shown = value[:most]
-    is_blank = not shown.strip(_JOINERS).strip()
+    is_blank = not shown.strip(JOINERS).strip()
     if shown.isprintable() and not is_blank:
         inner = html.escape(shown)
     else:
         inner = "".join(
             f'<span class="mark">U+{ord(c):04X}</span>'
-            if is_blank or _is_unseen(c)
+            if is_blank or is_unseen(c)
             else html.escape(c)
             for c in shown
         )
@@ -54,16 +53,12 @@ def heading(name: str) -> str:
 def command(line: str) -> str:
     """A shell takes it as it is shown."""
     words = (shlex.quote(without_secrets(word)) for word in shlex.split(line))
-    spelt = ("".join(_for_a_shell(c) if _is_unseen(c) else c for c in word) for word in words)
+    spelt = ("".join(_for_a_shell(c) if is_unseen(c) else c for c in word) for word in words)
     return " ".join(f'<bdi dir="ltr">{html.escape(word)}</bdi>' for word in spelt)
 
 
 def without_secrets(value: str) -> str:
     return _SIGNATURE.sub(r"\1***", _PASSWORD.sub(r"\1@", value)) if "://" in value else value
-
-
-def _is_unseen(character: str) -> bool:
-    return unicodedata.category(character) in _UNSEEN and character not in _JOINERS
 
 
 def _for_a_shell(character: str) -> str:
