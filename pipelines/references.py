@@ -9,7 +9,7 @@ import apache_beam as beam
 from ..transforms._engine.listing import Listing, copy_pipes
 from ..transforms.base.errors import UsageError
 from ..transforms.base.progress import Notices
-from ..transforms.io.files.finding import MANIFEST, MANIFEST_START
+from ..transforms.io.files.finding import MANIFEST, has_our_manifest
 from ..transforms.io.results.frequencies import frequencies
 from ..transforms.io.scratch import Scratch
 from ..transforms.io.stores import storage
@@ -29,11 +29,10 @@ def are_results(paths: tuple[str, ...]) -> bool:
 
 def _is_result(folder: str) -> bool:
     with storage.naming("read", folder, UsageError):
-        if not storage.exists(marker := storage.join(folder, MANIFEST)):
+        if has_our_manifest(folder):
+            return True
+        if not storage.exists(storage.join(folder, MANIFEST)):
             return False
-        with storage.open_file(marker) as file:
-            if file.read(len(MANIFEST_START)) == MANIFEST_START:
-                return True
         if not (parts := sorted(storage.files_below(folder, "part-r-"))):
             return False
         if os.path.splitext(parts[0])[1]:

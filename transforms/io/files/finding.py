@@ -116,7 +116,7 @@ class Finder:
             # A bucket may hold millions of other files, so the store leaves out what it can.
             entries = store(path, rest.prefix) if store else self._local_entries(path, rest)
             may_be_result = rest.prefix or any(entry.name == MANIFEST for entry in entries)
-            if inside and self.skips_results and may_be_result and _is_result(path):
+            if inside and self.skips_results and may_be_result and has_our_manifest(path):
                 self.remarks["result", name] = 1
                 return
         name, path = os.path.join(name, ""), os.path.join(path, "")
@@ -162,7 +162,7 @@ def _remote_file(url: str, entry: storage.Entry) -> tuple[object, File]:
     return url, File(url, url, entry.size, entry.version, entry.compression or "")
 
 
-def _is_result(folder: str) -> bool:
+def has_our_manifest(folder: str) -> bool:
     if not storage.exists(path := storage.join(folder, MANIFEST)):
         return False
     with storage.open_file(path) as file:
