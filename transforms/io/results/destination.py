@@ -9,6 +9,7 @@ import re
 import shutil
 import uuid
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import apache_beam as beam
@@ -35,13 +36,7 @@ def check_folder(name: str, overwrite: bool, inputs: list[File]) -> None:
         inside = storage.join(name if remote else os.path.realpath(name), "")
         real_folder = functools.cache(os.path.realpath)  # Many files have the same one.
         for file in inputs if found else ():
-            path = file.path
-            if not remote:
-                folder, base = os.path.split(
-                    os.path.realpath(path) if os.path.islink(path) else path
-                )
-                path = os.path.join(real_folder(folder), base)
-            if path.startswith(inside):
+            if (file.path if remote else _real_path(file.path, real_folder)).startswith(inside):
                 raise UsageError(f"the output folder {name} holds the input {file.name}")
     if other := next((entry for entry in found if not _OF_A_RESULT.fullmatch(entry)), None):
         raise UsageError(
@@ -50,6 +45,13 @@ def check_folder(name: str, overwrite: bool, inputs: list[File]) -> None:
         )
     if found and not overwrite:
         raise UsageError(f"{name} holds a result already: give `overwrite` to replace it")
+
+
+def _real_path(path: str, real_folder: Callable[[str], str]) -> str:
+    if os.path.islink(path):
+        return os.path.realpath(path)
+    folder, base = os.path.split(path)
+    return os.path.join(real_folder(folder), base)
 
 
 def check_file(name: str, overwrite: bool, inputs: list[File]) -> None:
