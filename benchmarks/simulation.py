@@ -15,8 +15,8 @@ from beamcount.transforms._engine import parts, ranges
 from beamcount.transforms._engine.runs import Survey
 from beamcount.transforms.io.files import splits
 from beamcount.transforms.io.files.finding import File
-from beamcount.transforms.kernels.keys.tally import MOST_TABLE_BYTES
 from beamcount.transforms.kernels.table import sampling, tables
+from beamcount.transforms.kernels.table.sorting import TABLE_BYTES_WITHOUT_REPEATS
 from beamcount.transforms.kernels.text.spans import Spans, Strings, strings_from
 
 GB, WORKERS = 10**9, 1000
@@ -44,7 +44,7 @@ def simulate(size: int) -> Figures:
     chance = np.random.default_rng(0)
     planned = list(splits.plan([File("corpus", "corpus", size)], lambda _: True))
     workers, total = min(WORKERS, len(planned)), int(size * _RUN_BYTES_PER_BYTE)
-    flushes = math.ceil(total / workers / MOST_TABLE_BYTES)  # Of each worker.
+    flushes = math.ceil(total / workers / TABLE_BYTES_WITHOUT_REPEATS)  # Of each worker.
     flushed = total // workers // flushes
 
     survey, sample_bytes = Survey(), 0

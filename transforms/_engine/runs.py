@@ -12,8 +12,8 @@ from ..base.progress import Progress
 from ..base.workers import Workers
 from ..io.results.summary import Summary
 from ..io.scratch import Scratch
-from ..kernels.keys.tally import MOST_TABLE_BYTES
 from ..kernels.table.sampling import Sample
+from ..kernels.table.sorting import TABLE_BYTES_WITHOUT_REPEATS
 from ..kernels.table.summing import Pile, is_sorted
 from ..kernels.table.tables import TABLE_BYTES, Table
 from .batches import leave_unmeasured
@@ -116,7 +116,7 @@ class _Sort(MakeRuns):
         self._rows = rows
 
     def accumulator(self, batch: Any, memory: int) -> Accumulator:
-        return _Sorter(self._rows, min(memory, MOST_TABLE_BYTES // 2))
+        return _Sorter(self._rows, min(memory, TABLE_BYTES_WITHOUT_REPEATS // 2))
 
 
 class _Sorter:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import resource
 from pathlib import Path
 
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -14,11 +15,13 @@ def cores() -> int:
 
 @functools.cache
 def machine_memory() -> int:
-    """What the machine has, or the container if that is less."""
+    """What the machine has, or the container or `ulimit -v` if that is less."""
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     for path in _CGROUP_LIMITS:
         with contextlib.suppress(OSError, ValueError):
             limits.append(int(Path(path).read_text()))
+    if (allowed := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+        limits.append(allowed)
     return min(limits)
 
 

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Protocol
 
-from ...base.limits import MIB
 from ..compiler.jit import Ids, Ints, OutBytes, OutIds, kernel
 from ..table.arena import MISSING, cell_of, prefetch_ahead, set_cell
 from ..table.interner import Interner
-from ..table.sorting import peak_bytes
+from ..table.sorting import is_full
 from ..table.tables import Table, sorted_tables, table_of
 from ..table.totals import Totals
 from ..text.spans import Spans
@@ -18,8 +17,6 @@ from .grouping import DocumentReader
 from .piece_tally import PieceTally
 from .recipe import Recipe
 
-# Past these, sending counts on and starting again costs less than new memory and cache misses.
-_MOST_FOR_TOKENS, MOST_TABLE_BYTES = 400 * MIB, 640 * MIB
 _TABLE_BYTES_PER_LIST_BYTE = 8  # At the most, which is for short entries with `docs`.
 
 _DOCS, _FIRST_UNIT, _LAST_UNIT = 1, 2, 3  # The cells after the count, in a DocsTally.
@@ -40,8 +37,6 @@ class Tally(Protocol):
 
 def start_tally(recipe: Recipe, *, grouped: bool, memory: int, docs: Stow | None = None) -> Tally:
     """`docs` is for a tally that also counts units, and has to put keys aside to do so."""
-    single = recipe.sizes == TOKENS and not grouped
-    memory = min(memory, _MOST_FOR_TOKENS if single else MOST_TABLE_BYTES)
     if docs:
         return DocsTally(recipe, memory, grouped, docs)
     if recipe.counts_pieces and not grouped:
@@ -80,7 +75,7 @@ class KeyTally:
     def add(self, source: Text) -> Iterator[Table]:
         for found in self._reader.find(source):
             self._count(found)
-            if not self._list and peak_bytes(self._keys) + self._reader.nbytes > self._memory:
+            if not self._list and is_full(self._keys, self._memory - self._reader.nbytes):
                 yield from self.flush()
 
     def flush(self) -> Iterator[Table]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...base.limits import MIB
 from ..compiler.jit import Bytes, OutIds, OutInts, helper, kernel
 from ..compiler.machine import (
     bit_length,
@@ -18,6 +19,10 @@ from .interner import Interner
 
 _SORT_BYTES_PER_KEY = 24  # An id and a prefix, and a spare of each.
 
+# Each flush stores, sorts and merges the frequent keys once more, so a table may take nearly all
+# that an arena can. But where most keys are new, a large table only costs memory and cache misses.
+_TABLE_BYTES_WITH_REPEATS, TABLE_BYTES_WITHOUT_REPEATS = 3584 * MIB, 640 * MIB
+
 _PREFIX_BYTES = 7
 _GOES_ON = 8
 _MAX_DIGIT_BITS = 12
@@ -28,6 +33,13 @@ _FEW = 48  # Up to here an insertion sort beats a radix pass.
 def peak_bytes(keys: Interner) -> int:
     """Sorting takes the room that the index leaves."""
     return keys.end + max(keys.index_bytes, _SORT_BYTES_PER_KEY * len(keys))
+
+
+def is_full(keys: Interner, memory: int) -> bool:
+    """Whether to send its counts on and start again."""
+    repeats = keys.occurrences >= 2 * len(keys)
+    most = _TABLE_BYTES_WITH_REPEATS if repeats else TABLE_BYTES_WITHOUT_REPEATS
+    return peak_bytes(keys) > min(memory, most)
 
 
 def sort_ids(records: Arena, ids: OutIds) -> None:
