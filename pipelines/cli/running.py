@@ -30,6 +30,7 @@ _cleanup = contextlib.ExitStack()
 def run_command(name: str, options: dict[str, Any], ours: list[str]) -> None:
     """`ours` are the command's words without Beam's options, which may hold secrets."""
     gc.freeze()
+    gc.set_threshold(100_000)  # Or a long list of files would be searched again and again.
     gc.enable()
     beam_patches.apply()
     job = command(name).job

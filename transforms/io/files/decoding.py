@@ -8,7 +8,8 @@ import pyarrow as pa
 from apache_beam.metrics import Metrics
 
 from ...base.errors import BeamcountError
-from ...kernels.text.spans import Strings, one_string
+from ...kernels.text.spans import Strings, as_bytes, one_string, view
+from ...kernels.text.unicode import with_plain_line_ends
 from ...settings.reading import is_utf8
 
 REPLACED = Metrics.counter("beamcount", "replaced_sequences")
@@ -46,9 +47,7 @@ def decode(
 def with_line_feeds(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """Ends each line of decoded text with LF, the last one too."""
     block = b"\n"
-    for block in blocks:
-        if b"\r" in block:
-            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    for block in map(with_plain_line_ends, blocks):
         yield block
     if not block.endswith(b"\n"):
         yield b"\n"
@@ -72,8 +71,9 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
             last_four = range(len(chunk) - 1, max(len(chunk) - 5, -1), -1)
             leads = (at for at in last_four if chunk[at] & 0xC0 != 0x80)
             cut = next(leads, len(chunk) if len(chunk) > 3 else 0)
-        if cut:
-            yield b"".join([rest, memoryview(chunk)[:cut]])
+        if cut:  # `join` copies a large block without the GIL.
+            whole = chunk if cut == len(chunk) else as_bytes(view(chunk)[:cut])
+            yield b"".join([rest, whole]) if rest else whole
         rest = chunk[cut:]
     if rest:
         yield rest

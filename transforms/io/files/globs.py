@@ -85,8 +85,9 @@ class Filter:
         )
 
     def hides(self, base_name: str) -> bool:
-        parts = (part for pattern in self.include for part in pattern.split("/"))
-        return base_name[0] in "._" and not any(_asks_for(part, base_name) for part in parts)
+        return base_name[0] in "._" and not any(
+            _asks_for(part, base_name) for pattern in self.include for part in pattern.split("/")
+        )
 
 
 def is_missed(hidden_name: str) -> bool:

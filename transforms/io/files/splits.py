@@ -10,8 +10,9 @@ from ...base.limits import MAX_WRAPPED_CELL_BYTES, MIB
 from ..stores import storage
 from .finding import File
 
-# A block and what is made from it should stay in a core's cache.
-BLOCK_BYTES = MIB
+# Each block costs the same in Python, under the GIL. Larger ones would fall out of the cache.
+BLOCK_BYTES = 4 * MIB
+_LINE_BYTES = 2**17  # How far past its size a chunk may go, to end with a line.
 
 # Runners deal work out in turn and seldom steal it, so many small splits finish together.
 SPLITS = 256
@@ -82,6 +83,9 @@ def read(
             if at:  # With many small files, each system call counts.
                 stream.seek(at)
             while at < end and (chunk := stream.read(min(block, end - at))):
+                if (left := end - at - len(chunk)) and block > _LINE_BYTES:
+                    # A chunk of whole lines need not be taken apart and put together again.
+                    chunk = b"".join([chunk, stream.readline(min(left, _LINE_BYTES))])
                 at += len(chunk)
                 progress(len(chunk))
                 yield chunk

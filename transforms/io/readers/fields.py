@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 JSON = pa.json_(pa.large_string())
 
 # The size of a batch, should all its values be the longest in their dictionary.
-MOST_BLOCKS = 32
+MOST_BLOCKS = 8
 
 
 class Values(NamedTuple):

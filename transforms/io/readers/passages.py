@@ -120,7 +120,7 @@ class Passage(Text):
         return bool(passing(tests, columns, self._source.name)[0])
 
     def _ahead(self, items: Iterator[Item]) -> Iterator[Item]:
-        worth_a_thread = self._source.compression and 4 * self._source.size > splits.BLOCK_BYTES
+        worth_a_thread = self._source.compression and 16 * self._source.size > splits.BLOCK_BYTES
         return compression.read_ahead(items) if worth_a_thread else items  # type: ignore
 
     def _plain(self, raw: bool = False) -> Iterator[bytes]:
@@ -244,7 +244,7 @@ def _first_units(values: bytes, rescoped: list[bytes], scope: str, count: int) -
 
 def _in_blocks(text: bytes) -> Iterable[bytes]:
     """A very long record goes on in blocks, as a very long line does."""
-    step = 4 * splits.BLOCK_BYTES
+    step = 2 * splits.BLOCK_BYTES
     if len(text) <= step:
         return [text] if text else []
     return whole_lines(text[at : at + step] for at in range(0, len(text), step))

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,7 +14,7 @@ from ...kernels.text.units import Documents, Remarks, Text, split_units
 from ...settings.reading import Reading
 from ..files import splits
 from ..files.splits import Split
-from . import kinds, remarks, selecting
+from . import kinds, remarks, selecting, small_files
 from .archives import contents
 from .passages import Passage, Piece, length_of
 from .presence import Search
@@ -48,14 +48,27 @@ class FileText(Text):
         self._has_records = any(kinds.gives(split.file) == "records" for split in self.splits)
 
     def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
-        return splits.coalesce(block for part in self.parts() for block in part.blocks(raw=raw))
+        return splits.coalesce(self._blocks(raw))
+
+    def _blocks(self, raw: bool) -> Iterator[bytes]:
+        self.bytes_read, self._remarks = 0, Counter()
+        for some, text in small_files.in_runs(self.splits, self.reading):
+            if text is None:
+                yield from (block for part in self._parts(some) for block in part.blocks(raw=raw))
+                continue
+            self.bytes_read += (size := sum(split.end for split in some))
+            self.progress.note_read(size)
+            yield text
 
     def written(self) -> Iterator[bytes]:
         return splits.coalesce(block for part in self.parts() for block in part.written())
 
     def parts(self) -> Iterator[Passage]:
         self.bytes_read, self._remarks = 0, Counter()
-        for split in self.splits:
+        return self._parts(self.splits)
+
+    def _parts(self, some: Iterable[Split]) -> Iterator[Passage]:
+        for split in some:
             source = self._source(split, self.progress, self._remarks)
             # What is in an archive is not known until now, so the default field is checked here.
             is_unchecked = kinds.gives(split.file) == "members" and not self.reading.own_field

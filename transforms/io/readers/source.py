@@ -97,7 +97,7 @@ class Source(abc.ABC):
     @contextlib.contextmanager
     def open(self) -> Iterator[BinaryIO]:
         """The whole file, decompressed and seekable. It may have to be copied first."""
-        with tempfile.SpooledTemporaryFile(16 * splits.BLOCK_BYTES) as copy:
+        with tempfile.SpooledTemporaryFile(4 * splits.BLOCK_BYTES) as copy:
             with storage.naming("make a temporary copy of", self.name):
                 for chunk in self.chunks():
                     copy.write(chunk)

@@ -180,17 +180,29 @@ def byte_set(members: bytes) -> int:
 
 
 @_instruction
-def append_bytes(builder: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> None:
-    """Copies `count` bytes, and may spoil the target's bytes after them."""
-    short = builder.icmp_signed("<=", count, _I64(32))
+def append_bytes(builder: Any, *operands: Any) -> None:
+    """Takes `target, at, source, start, count`. It may spoil the target's bytes after those."""
+    _append(builder, 32, *operands)
+
+
+@_instruction
+def append_line(builder: Any, *operands: Any) -> None:
+    """As `append_bytes`, for longer stretches of a source that is in the cache."""
+    _append(builder, 128, *operands)
+
+
+def _append(
+    builder: Any, width: int, target: Any, at: Any, source: Any, start: Any, count: Any
+) -> None:
+    short = builder.icmp_signed("<=", count, _I64(width))
     for array, place in ((target, at), (source, start)):
-        room = builder.icmp_signed(">=", builder.sub(array.nitems, place), _I64(32))
+        room = builder.icmp_signed(">=", builder.sub(array.nitems, place), _I64(width))
         short = builder.and_(short, room)
     with builder.if_else(short, likely=True) as (fixed, exact):
         with fixed:  # Not as a memcpy, which LLVM would fold into the call below.
-            vector = ir.VectorType(_I8, 32)
-            window = builder.load(_pointer(builder, source, start, vector, 32), align=1)
-            builder.store(window, _pointer(builder, target, at, vector, 32), align=1)
+            vector = ir.VectorType(_I8, width)
+            window = builder.load(_pointer(builder, source, start, vector, width), align=1)
+            builder.store(window, _pointer(builder, target, at, vector, width), align=1)
         with exact:
             _check_bounds(builder, target, at, count)
             _check_bounds(builder, source, start, count)
@@ -206,11 +218,10 @@ def prefetch(builder: Any, array: Any, index: Any) -> None:
 
 
 @_instruction
-def call_c(builder: Any, address: Any, pointer: Any) -> Any:
-    """Calls a C function that takes one pointer and gives 32 bits."""
-    kind = ir.FunctionType(_I32, [_I8.as_pointer()])
-    function = builder.inttoptr(address, kind.as_pointer())
-    return builder.sext(builder.call(function, [builder.inttoptr(pointer, kind.args[0])]), _I64)
+def call_c(builder: Any, address: Any, *arguments: Any) -> Any:
+    """Calls a C function that takes integers or pointers, and gives 32 bits."""
+    kind = ir.FunctionType(_I32, [_I64] * len(arguments))
+    return builder.sext(builder.call(builder.inttoptr(address, kind.as_pointer()), arguments), _I64)
 
 
 @_instruction

@@ -23,6 +23,7 @@ from .tables import Table, changes, packed, read_table, table_of
 _ROWS_AT_ONCE = 2**16
 
 
+@functools.cache
 def _no_rows() -> Table:
     return table_of(
         strings_from(np.zeros(0, np.uint8), np.zeros(1, np.int64)), count=np.zeros(0, np.int64)

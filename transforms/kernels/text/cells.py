@@ -5,7 +5,7 @@ from ..compiler.machine import byte_set, match64, trailing_zeros
 from .spans import CR, LF
 
 QUOTE, SPACE = ord('"'), ord(" ")
-QUOTES = byte_set(b'"')
+QUOTES, SPACES = byte_set(b'"'), byte_set(b" ")
 _LINE_ENDS, _QUOTES_AND_LINE_ENDS = byte_set(b"\r\n"), byte_set(b'"\r\n')
 
 # What `closing_quote` gives in place of a position.
@@ -34,8 +34,11 @@ def ends_cell(data: Bytes, at: int, delimiter: Bytes) -> bool:
 
 @helper
 def skip_spaces(data: Bytes, at: int, delimiter: Bytes) -> int:
-    while at < len(data) and data[at] == SPACE and delimiter[0] != SPACE:
-        at += 1
+    while delimiter[0] != SPACE:
+        spaces = trailing_zeros(~match64(data, at, SPACES))
+        at += spaces
+        if spaces < 64:
+            break
     return at
 
 

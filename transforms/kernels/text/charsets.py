@@ -53,7 +53,7 @@ class CharacterSet:
 
     def places(self, data: Bytes) -> OutIds:
         """Where each member starts."""
-        marks, totals = self._marks(data)
+        marks, totals = self.marks(data)
         places = np.empty(totals[-1], np.uint32)
         if len(places):
             _places(marks, places)
@@ -62,11 +62,11 @@ class CharacterSet:
     def holding(self, spans: Spans) -> OutIds:
         """Which spans hold a member. They must be in the order of their data."""
         data, starts, ends = spans
-        marks, totals = self._marks(data[starts[0] : ends[-1]] if spans.size else data[:0])
+        marks, totals = self.marks(data[starts[0] : ends[-1]] if spans.size else data[:0])
         rows = np.empty(spans.size if totals[-1] else 0, np.uint32)
         return rows[: _holding(starts, ends, marks, totals, rows)] if len(rows) else rows
 
-    def _marks(self, data: Bytes) -> tuple[Ints, Ints]:
+    def marks(self, data: Bytes) -> tuple[OutInts, Ints]:
         """A bit for each byte that starts a member, and the bits before each word and in all."""
         marks, totals = np.empty((2, len(data) // 64 + 2), np.int64)
         _mark(data, self.flags, self._ascii_ranges, self._unused_leads, marks[:-1], totals)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiler.jit import Bytes, Ints, OutBytes, OutInts, helper, kernel
-from ..compiler.machine import append_bytes, byte_set
-from .cells import QUOTE, find
+from ..compiler.machine import append_line, between64, byte_set, match64, seldom, trailing_zeros
+from .cells import QUOTE, QUOTES, find
 from .spans import Spans, Strings, count_bytes, strings_from, view
 
 MAX_DEPTH = 1000
@@ -19,11 +19,13 @@ _CLOSING = 2  # Added to an opening bracket, it gives the closing one.
 # What `children` can be in the middle of: nothing, an array, or values that just follow each other.
 OUTSIDE, IN_ARRAY, IN_SERIES = 0, ARRAY + _CLOSING, 1
 
-_BACKSLASH, _COLON, _COMMA, _MINUS, _PLUS, _POINT, _ZERO, _E, _U, _N = b"\\:,-+.0eun"
+_BACKSLASH, _COLON, _COMMA, _MINUS, _PLUS, _POINT, _ZERO, _E, _U, _N, _A = b"\\:,-+.0euna"
 _LOWER_CASE = 0x20
-_QUOTES_AND_ESCAPES, _ESCAPES = byte_set(b'"\\'), byte_set(b"\\")
+_ESCAPES, _SHORT_ESCAPES, _LETTER_U = map(byte_set, (b"\\", b'"\\/bfnrt', b"u"))
+_STEP = 58  # Through a string. An escape that starts in these bytes ends within 64.
+_ODD_BITS = 0x0AAAAAAAAAAAAAAA
 _WORDS = view(b"null true false NaN Infinity -Infinity ")
-_UNESCAPED, _HEX = np.zeros(256, np.uint8), np.full(256, -(2**16))
+_UNESCAPED, _HEX = np.zeros(256, np.uint8), np.zeros(256, np.int64)
 _UNESCAPED[list(b'"\\/bfnrt')] = list(b'"\\/\b\f\n\r\t')
 _HEX[list(b"0123456789abcdefABCDEF")] = [*range(16), *range(10, 16)]
 
@@ -108,7 +110,7 @@ def _after_word(data: Bytes, at: int, end: int) -> int:
 
 @helper
 def _code_unit(data: Bytes, at: int) -> int:
-    """Of the \\u escape here. Negative if it has no four digits."""
+    """Of the \\u escape here."""
     unit = 0
     for digit in range(at + 2, at + 6):
         unit = 16 * unit + _HEX[data[digit]]
@@ -116,18 +118,34 @@ def _code_unit(data: Bytes, at: int) -> int:
 
 
 @helper
+def _escapes(backslashes: int) -> int:
+    """The first, third and so on of each run, by a carry (Langdale and Lemire, 2019)."""
+    return ((backslashes << 1 | _ODD_BITS) - backslashes ^ _ODD_BITS) & backslashes
+
+
+@helper
 def _after_string(data: Bytes, at: int, end: int) -> int:
     at += 1
-    while True:
-        at = find(data, at, end, _QUOTES_AND_ESCAPES)
-        if at < end and data[at] == QUOTE:
-            return at + 1
-        if at + 1 < end and _UNESCAPED[data[at + 1]]:
-            at += 2
-        elif at + 6 <= end and data[at + 1] == _U and _code_unit(data, at) >= 0:
-            at += 6
-        else:
-            return ~at
+    while at < end:
+        step = min(end - at, _STEP)
+        within = (1 << step) - 1
+        escapes = _escapes(match64(data, at, _ESCAPES) & within)
+        quotes = match64(data, at, QUOTES) & within & ~(escapes << 1)
+        escapes &= (quotes & -quotes) - 1
+        others = escapes & ~(match64(data, at, _SHORT_ESCAPES) >> 1)
+        if others:
+            digits = between64(data, at, _ZERO, _ZERO + 9) | between64(data, at, _A, _A + 5)
+            digits |= between64(data, at, _A - _LOWER_CASE, _A + 5 - _LOWER_CASE)
+            pairs = digits & digits >> 1
+            broken = others & ~(match64(data, at, _LETTER_U) >> 1 & pairs >> 2 & pairs >> 4)
+            if broken:
+                return ~(at + trailing_zeros(broken))
+        if quotes:
+            return at + trailing_zeros(quotes) + 1
+        at += _STEP
+        if seldom(escapes >> _STEP - 1):
+            at += 1
+    return ~end
 
 
 @helper
@@ -228,7 +246,7 @@ def _as_text(data: Bytes, starts: Ints, ends: Ints, text: OutBytes, offsets: Out
             at = end
         while at < end:
             escape = at if data[at] == _BACKSLASH else find(data, at, end, _ESCAPES)
-            append_bytes(text, size, data, at, escape - at)
+            append_line(text, size, data, at, escape - at)
             size, at = size + escape - at, escape + 2
             if escape < end and data[escape + 1] != _U:
                 text[size] = _UNESCAPED[data[escape + 1]]

@@ -23,7 +23,7 @@ from ..compiler.machine import (
 Strings: TypeAlias = pa.LargeStringArray
 
 LF, CR = 10, 13
-LINE_FEED = byte_set(b"\n")
+LINE_FEED, RETURN = byte_set(b"\n"), byte_set(b"\r")
 
 _SPARES = 8  # `_split` writes a few spans past the last.
 
@@ -38,6 +38,11 @@ LOOK_AHEAD = 32
 
 def view(data: Any) -> Bytes:
     return np.frombuffer(data, np.uint8)
+
+
+def as_bytes(data: Bytes) -> bytes:
+    """Unlike `tobytes`, this copies without the GIL."""
+    return pa.BufferReader(data.data).read()
 
 
 def buffers(strings: Strings) -> tuple[Bytes, Ints]:
@@ -122,15 +127,20 @@ class Spans(NamedTuple):
         return strings_from(data, offsets)
 
     def joined(self, ending: bytes = b"") -> bytes:
-        return buffers(self.strings(ending))[0].tobytes()
+        return as_bytes(buffers(self.strings(ending))[0])
 
 
 def split(block: bytes | Bytes, separators: bytes, *, line_feeds: bool = False) -> Spans:
     """The stretches between separators. With `line_feeds`, each LF is a span of its own too."""
-    data = view(block)
-    most = (1 + line_feeds) * count_bytes(block, separators + b"\n") + _SPARES
-    starts, ends = np.empty((2, most), np.int64)
-    found = _split(data, byte_set(separators + b"\n"), line_feeds, starts, ends)
+    data, gaps = view(block), np.empty(len(block) // 64 + 1, np.int64)
+    count = _mark_bytes(data, byte_set(separators + b"\n"), gaps)
+    return split_at(data, gaps, count, line_feeds=line_feeds)
+
+
+def split_at(data: Bytes, gaps: Ints, count: int, *, line_feeds: bool) -> Spans:
+    """`gaps` has a bit for each byte, and `count` of them are set: the separators and each LF."""
+    starts, ends = np.empty((2, (1 + line_feeds) * count + _SPARES), np.int64)
+    found = _split(data, gaps, line_feeds, starts, ends)
     return Spans(data, starts[:found], ends[:found])
 
 
@@ -143,6 +153,15 @@ def _count_bytes(data: Bytes, wanted: int) -> int:
     count = 0
     for at in range(0, len(data), 64):
         count += count_ones(match64(data, at, wanted))
+    return count
+
+
+@kernel
+def _mark_bytes(data: Bytes, wanted: int, marks: OutInts) -> int:
+    count = 0
+    for window in range(len(marks)):
+        marks[window] = found = match64(data, 64 * window, wanted)
+        count += count_ones(found)
     return count
 
 
@@ -172,10 +191,10 @@ def _append_places(places: OutInts, size: int, bits: int, at: int) -> int:
 
 
 @kernel
-def _split(data: Bytes, separators: int, line_feeds: bool, starts: OutInts, ends: OutInts) -> int:
+def _split(data: Bytes, gaps: Ints, line_feeds: bool, starts: OutInts, ends: OutInts) -> int:
     started = ended = inside_before = feeds_before = 0
     for at in range(0, len(data) + 1, 64):
-        inside = ~match64(data, at, separators)
+        inside = ~gaps[np.uint64(at >> 6)]
         if len(data) - at < 64:
             inside &= (1 << (len(data) - at)) - 1
         feeds = match64(data, at, LINE_FEED) if line_feeds else 0

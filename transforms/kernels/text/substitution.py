@@ -9,7 +9,7 @@ from ..compiler.jit import Bytes, Ids, OutBytes, kernel
 from ..compiler.machine import append_bytes, signed
 from . import icu
 from .charsets import ASTRAL, CharacterSet, in_set, point_at, width
-from .spans import view
+from .spans import as_bytes, view
 
 TATWEEL = "\u0640"
 
@@ -40,7 +40,7 @@ class Substitution:
             return text
         changed = np.empty(len(text), np.uint8)
         size = _substitute(view(text), places, self._table, self._letters.flags, changed)
-        return changed[:size].tobytes()
+        return as_bytes(changed[:size])
 
 
 @functools.cache

@@ -6,17 +6,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..compiler.jit import Bytes, Ids, OutBytes, OutInts, kernel
-from ..compiler.machine import between64, count_ones, signed
+from ..compiler.jit import Bytes, Ids, OutBytes, OutInts, helper, kernel
+from ..compiler.machine import append_line, between64, count_ones, load8, signed
 from . import icu
+from .cells import find
 from .charsets import CharacterSet, width
-from .spans import CR, LF, Spans, count_bytes, split, view
+from .spans import CR, LF, RETURN, Spans, as_bytes, count_bytes, split, view
 
 # Unicode's White_Space. Python's `str.split` also takes U+001C to U+001F, which are not.
 ASCII_SPACES = b" \t\v\f\r"
 WIDE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
+
+_BOM = int.from_bytes("\ufeff".encode(), "little")
 
 # ICU sorts marks by insertion. From this many in a row, it gets them sorted already.
 _MANY_MARKS = 64
@@ -97,7 +100,7 @@ def replace_wide_spaces(text: bytes, replacement: bytes) -> bytes:
     """Puts the byte `replacement` in place of each of their bytes."""
     data = view(text).copy()
     _overwrite(data, wide_spaces().places(data), ord(replacement))
-    return data.tobytes()
+    return as_bytes(data)
 
 
 @functools.cache
@@ -111,6 +114,32 @@ def count_code_points(text: bytes) -> int:
 
 def count_line_ends(text: bytes) -> int:
     return count_bytes(text, b"\r\n")
+
+
+def with_plain_line_ends(text: bytes) -> bytes:
+    """CRLF and CR become LF."""
+    if not count_bytes(text, b"\r"):
+        return text
+    plain = np.empty(len(text), np.uint8)
+    return as_bytes(plain[: _end_lines_plainly(view(text), plain)])
+
+
+@helper
+def starts_with_bom(data: Bytes, at: int) -> bool:
+    return load8(data, at) & 0xFFFFFF == _BOM
+
+
+@kernel
+def _end_lines_plainly(data: Bytes, plain: OutBytes) -> int:
+    at = size = 0
+    while at < len(data):
+        end = find(data, at, len(data), RETURN)
+        append_line(plain, size, data, at, end - at)
+        size, at = size + end - at, end + 1
+        if end < len(data):
+            plain[np.uint64(size)] = LF
+            size, at = size + 1, at + (load8(data, at) & 0xFF == LF)
+    return size
 
 
 @kernel

@@ -19,7 +19,7 @@ from ..compiler.jit import Bytes, Ints, OutBytes, kernel
 from .blocks import Limit
 from .cells import find
 from .charsets import CharacterSet, in_set, width
-from .spans import CR, LF, LINE_FEED, Strings, buffers, view
+from .spans import CR, LF, LINE_FEED, Strings, as_bytes, buffers, view
 from .unicode import ASCII_SPACES, WIDE_SPACES
 
 # What a reader left out: how many, by the kind of thing and by its file or field.
@@ -99,7 +99,7 @@ def join_units(units: Strings) -> bytes:
     """One block that has each string as a unit."""
     data, offsets = buffers(units)
     block = np.empty(offsets[-1] - offsets[0] + len(units), np.uint8)
-    return block[: _join_units(data, offsets, block)].tobytes()
+    return as_bytes(block[: _join_units(data, offsets, block)])
 
 
 def split_units(blocks: Iterable[bytes]) -> Iterator[str]:
@@ -119,7 +119,7 @@ def as_paragraphs(blocks: Iterable[bytes]) -> Iterator[bytes]:
     for block in blocks:
         data = view(block).copy()
         blank = _join_lines(data, _spaces(), blank)
-        yield data.tobytes()
+        yield as_bytes(data)
     yield b"\n"
 
 

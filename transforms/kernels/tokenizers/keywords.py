@@ -11,19 +11,27 @@ import numpy as np
 from ...base.errors import BeamcountError, UsageError
 from ...base.limits import MAX_TOKEN_BYTES, MAX_WRAPPED_CELL_BYTES
 from ..compiler.jit import Bytes, OutBytes, OutInts, helper, kernel
-from ..compiler.machine import append_bytes, byte_set, load8, match64, trailing_zeros
+from ..compiler.machine import append_line, byte_set, match64, seldom, trailing_zeros
 from ..text.blocks import take_whole
-from ..text.cells import NOT_QUOTED, QUOTE, SPACE, UNFINISHED, cell_end, closing_quote, skip_spaces
+from ..text.cells import (
+    NOT_QUOTED,
+    QUOTE,
+    SPACE,
+    SPACES,
+    UNFINISHED,
+    cell_end,
+    closing_quote,
+    skip_spaces,
+)
 from ..text.charsets import CharacterSet
 from ..text.spans import CR, LF, Spans, count_bytes, view
-from ..text.unicode import replace_wide_spaces, wide_spaces
+from ..text.unicode import replace_wide_spaces, starts_with_bom, wide_spaces
 from ..text.units import Text
 from .splitter import Refiner, Splitter
 
-_SPACES, _OTHER_SPACES = byte_set(b" "), byte_set(b"\t\v\f")
+_OTHER_SPACES = byte_set(b"\t\v\f")
 _SNIFFED_BYTES, _SNIFFED_LINES = 2**16, 200
 _OTHER_COMMAS = "\uff0c\u3001\u060c"  # Chinese, Japanese and Arabic.
-_BOM = int.from_bytes("\ufeff".encode(), "little")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,7 +143,7 @@ def _refuse_other_delimiters(name: str, block: bytes) -> None:
 def _tidy_length(data: Bytes, start: int, end: int) -> int:
     """How much of a bare field, which starts with no space, can be copied as it is."""
     for at in range(start, end, 63):
-        spaces = match64(data, at, _SPACES)
+        spaces = match64(data, at, SPACES)
         untidy = spaces & spaces << 1 | match64(data, at, _OTHER_SPACES)
         if untidy:
             return min(at + trailing_zeros(untidy), end) - start
@@ -161,12 +169,14 @@ def _split(
     found = size = done = 0
     while True:
         start = skip_spaces(data, done, delimiter)
-        while load8(data, start) & 0xFFFFFF == _BOM:  # Where two files were joined.
+        while starts_with_bom(data, start):  # Where two files were joined.
             start = skip_spaces(data, start + 3, delimiter)
         closing = NOT_QUOTED
         if start < len(data) and data[start] == QUOTE:
             closing = closing_quote(data, start, delimiter, wrap_limit)
-        end = cell_end(data, max(start, closing), delimiter)
+        end = cell_end(data, done, delimiter)  # Not from `start`, or it would wait for that.
+        if seldom(end < max(start, closing)):
+            end = cell_end(data, max(start, closing), delimiter)
         if end == len(data) or (closing == UNFINISHED and not last):
             return found, done
 
@@ -175,7 +185,7 @@ def _split(
         after_space, after_quote = True, False
         tidy = _tidy_length(data, start, end) if closing < 0 and data[start] != SPACE else 0
         if tidy:
-            append_bytes(tidied, size, data, start, tidy)
+            append_line(tidied, size, data, start, tidy)
             size += tidy
             after_space = data[start + tidy - 1] == SPACE
         cell = cell[tidy:]
@@ -193,7 +203,9 @@ def _split(
             tidied[size], starts[found], ends[found] = LF, size, size + 1
             size += 1
             found += 1
-        done = end + (1 if data[end] == LF or data[end] == CR else len(delimiter))
+        done = end + 1
+        if seldom(len(delimiter) > 1) and data[end] != LF and data[end] != CR:
+            done = end + len(delimiter)
 
 
 @kernel

@@ -10,10 +10,11 @@ import numpy as np
 
 from ...base.errors import UsageError
 from ...base.limits import MAX_RECORD_BYTES
-from ..compiler.jit import Bytes, OutBytes, kernel
+from ..compiler.jit import Bytes, OutInts, kernel
+from ..compiler.machine import between64
 from ..text.blocks import after_last, recut
 from ..text.charsets import CharacterSet
-from ..text.spans import LF, Spans, one_string, split, view
+from ..text.spans import LF, Spans, one_string, split, split_at, view
 from ..text.unicode import ASCII_SPACES
 from ..text.units import Text
 from . import regex
@@ -39,7 +40,7 @@ def pattern_splitter(pattern: str, **spelling: Any) -> Splitter:
     if not pattern:
         raise UsageError("`pattern` is empty")
     regex.has_key(pattern)  # Which refuses one that is not valid.
-    if _RUN.fullmatch(pattern) and not _kept_bytes(pattern)[view(ASCII_SPACES)].any():
+    if _RUN.fullmatch(pattern) and all(c in _outside(pattern) for c in ASCII_SPACES.decode()):
         return _RunPattern(pattern=pattern, **spelling)
     kind = _PiecePattern if _INSIDE_A_PIECE.fullmatch(pattern) else _LinePattern
     return kind(pattern=pattern, **spelling)
@@ -108,30 +109,26 @@ class _RunPattern(_PiecePattern):
 
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
         for block in blocks_between_spaces(text, ASCII_SPACES):
-            spaced = np.empty(len(block), np.uint8)
-            _blank_others(view(block), _kept_bytes(self.pattern), spaced)
-            yield split(spaced, b" ", line_feeds=unit_ends)
+            gaps, totals = _outside(self.pattern).marks(data := view(block))
+            _spare_those_before_wide(data, gaps)
+            yield split_at(data, gaps, totals[-1], line_feeds=unit_ends)
 
     def rough_characters(self) -> CharacterSet:
         return Splitter.rough_characters(self) | CharacterSet.matching("[:^ASCII:]")
 
 
 @functools.cache
-def _kept_bytes(pattern: str) -> Bytes:
-    """1 for the ASCII in a pattern's class, for LF, and for all that is not ASCII."""
-    kept = np.ones(256, np.uint8)
-    kept[:0x80] = 0
-    found, _ = regex.matches(Spans.of(one_string(bytes(range(0x80)))), pattern)
-    kept[view(found.joined() + b"\n")] = 1
-    return kept
+def _outside(pattern: str) -> CharacterSet:
+    """The ASCII that is not in a pattern's class, and LF."""
+    every = bytes(range(0x80))
+    found, _ = regex.matches(Spans.of(one_string(every)), pattern)
+    return CharacterSet.of(every.translate(None, found.joined()).decode() + "\n")
 
 
 @kernel
-def _blank_others(data: Bytes, kept: Bytes, spaced: OutBytes) -> None:
-    """One that comes before a wider character stays too, since the two may compose."""
-    following = 0
-    for at in range(len(data) - 1, -1, -1):
-        byte = data[np.uint64(at)]
-        stays = kept[byte] | (following >> 7) & (byte > _SPACE)
-        spaced[np.uint64(at)] = _SPACE ^ (byte ^ _SPACE) & -stays
-        following = byte
+def _spare_those_before_wide(data: Bytes, gaps: OutInts) -> None:
+    """Punctuation and the wider character after it may compose."""
+    for window in range(len(gaps)):
+        if 64 * window < len(data):
+            before_wide = between64(data, 64 * window + 1, 0x80, 0xFF)
+            gaps[window] &= ~(before_wide & between64(data, 64 * window, _SPACE + 1, 0x7F))

@@ -3,18 +3,16 @@
 import numpy as np
 
 from ..compiler.jit import Bytes, Ids, Ints, OutBytes, OutInts, kernel
-from ..compiler.machine import append_bytes, byte_set, prefetch
+from ..compiler.machine import append_bytes, prefetch
 from ..table.arena import cell_of, prefetch_ahead
 from ..table.interner import Interner
 from ..text.cells import find
-from ..text.spans import LF, LOOK_AHEAD, GrowingArray, Spans, split
+from ..text.spans import LF, LOOK_AHEAD, RETURN, GrowingArray, Spans, split
 from .splitter import Splitter
 
 # The cells of a rough piece. Both are 0 if it is its own token. The end is negative if the rewrite
 # has several tokens, so that the others need no search for CR.
 _START, _END = 0, 1
-
-_RETURN = byte_set(b"\r")
 
 
 class Rewriter:
@@ -97,7 +95,7 @@ def _lay_out(
         prefetch(data, starts[np.uint64(min(row + LOOK_AHEAD, len(starts) - 1))])
         start, end, several = starts[row], abs(ends[row]), ends[row] < 0
         while True:
-            length = (find(data, start, end, _RETURN) if several else end) - start
+            length = (find(data, start, end, RETURN) if several else end) - start
             append_bytes(text, size, data, start, length)
             text[np.uint64(size + length)] = gap
             new_starts[np.uint64(found)], new_ends[np.uint64(found)] = size, size + length

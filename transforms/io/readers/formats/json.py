@@ -78,7 +78,7 @@ class _Parser:
         if not self.list_name:
             return [jsonl.read_objects(records, self.source, self.fields)]
         # Much of the list has piled up by the time that it is entered.
-        cuts = np.flatnonzero(np.diff(records.starts // (4 * splits.BLOCK_BYTES))) + 1
+        cuts = np.flatnonzero(np.diff(records.starts // splits.BLOCK_BYTES)) + 1
         parts = map(records.select, map(slice, [0, *cuts], [*cuts, None]))
         return [pa.record_batch({self.list_name: as_json(part)}) for part in parts]
 

@@ -14,7 +14,8 @@ from ..source import Source
 
 BOUNDARY = splits.ANYWHERE
 
-_MOST_ROWS = 2**14
+_MOST_ROWS = 2**16
+_IN_STEPS = {"buffer_size": 2**18, "pre_buffer": False}  # Or else a whole row group is read first.
 
 
 def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
@@ -22,7 +23,7 @@ def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
     with source.open() as stream:
         place = "its footer"
         try:
-            parquet = pq.ParquetFile(stream, page_checksum_verification=True)
+            parquet = pq.ParquetFile(stream, page_checksum_verification=True, **_IN_STEPS)
             names = parquet.schema_arrow.names
             wanted = {at for field in fields for at in positions(field, names)[:1]}
             columns = [name for at, name in enumerate(names) if at in wanted or not fields]
@@ -47,9 +48,8 @@ class _Sizer:
             for at, leaf in enumerate(parquet.schema)
             if leaf.physical_type == "BYTE_ARRAY" and f"{leaf.path}.".startswith(wanted)
         ]
-        a_page_at_a_time = {"buffer_size": 2**16, "pre_buffer": False}
         self._coded = pq.ParquetFile(
-            stream, metadata=self._metadata, read_dictionary=self._texts, **a_page_at_a_time
+            stream, metadata=self._metadata, read_dictionary=self._texts, **_IN_STEPS
         )
 
     def rows_in_batch(self, group: int) -> int:
