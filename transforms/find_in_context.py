@@ -132,7 +132,7 @@ class _Columns:
         places = {"file": text, "line": text if self.ids else pa.int64()}
         return Shape(pa.schema(places | dict.fromkeys(_TEXTS, text)), len(places))
 
-    def of(self, table: Table, summary: Summary) -> Table:
+    def of(self, table: Table, shape: Shape) -> Table:
         # An archive may hold two files of one name, whose equal rows have been added up.
         counts = table["count"].to_numpy()
         keys = table["key"].take(np.arange(len(table)).repeat(counts))
@@ -141,4 +141,4 @@ class _Columns:
         cells = pc.split_pattern(texts.strings(), "\t")
         parts = (pc.list_element(cells, at) for at in range(len(_TEXTS)))
         columns = [files, texts_of(ids) if self.ids else lines, *parts]
-        return pa.record_batch(columns, self.shape(summary).schema.names)
+        return pa.record_batch(columns, shape.schema.names)

@@ -77,9 +77,9 @@ class _Columns:
         kinds = {name: measures.type_of(name) for name in self.selecting.names}
         return replace(keyed_shape(self.groups, summary, kinds), ranked_by=self.selecting.ranked_by)
 
-    def of(self, table: Table, summary: Summary) -> Table:
+    def of(self, table: Table, shape: Shape) -> Table:
         table = table if self.selecting.sorted_by == "key" else unranked(table)
-        table = selected(table, self.selecting, summary)
+        table = selected(table, self.selecting, shape.summary)
         values = (measures.column(table, name) for name in self.selecting.names)
         numbers = [pa.array(column, from_pandas=True) for column in values]  # NaN becomes null.
-        return keyed_rows(table, numbers, self.shape(summary))
+        return keyed_rows(table, numbers, shape)

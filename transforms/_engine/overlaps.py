@@ -192,8 +192,8 @@ class OverlapColumns:
         numbers = dict.fromkeys(["line", "ngrams", "found"], pa.int64())
         return Shape(pa.schema({"file": pa.large_string(), **numbers, "share": pa.float64()}), 2)
 
-    def of(self, table: Table, summary: Summary) -> Table:
+    def of(self, table: Table, shape: Shape) -> Table:
         files, lines, _ = split_places(table["key"])
         ngrams, found = table["count"].to_numpy(), table["found"].to_numpy()
         columns = [files, lines, ngrams, found, found / np.maximum(ngrams, 1)]
-        return pa.record_batch(columns, self.shape(summary).schema.names)
+        return pa.record_batch(columns, shape.schema.names)

@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import apache_beam as beam
@@ -30,7 +31,7 @@ class Columns(Protocol):
 
     def shape(self, summary: Summary) -> formats.Shape: ...
 
-    def of(self, table: Table, summary: Summary) -> Table: ...
+    def of(self, table: Table, shape: formats.Shape) -> Table: ...
 
 
 class Part(NamedTuple):
@@ -54,11 +55,10 @@ class PartWriter:
         shape = self.columns.shape(summary)
         return replace(shape, summary=summary, command=self.command, trimmed=self.trimmed)
 
-    def encode(self, counts: RangeCounts, summary: Summary) -> tuple[Table, int]:
+    def encode(self, counts: RangeCounts, shape: formats.Shape) -> tuple[Table, int]:
         """Also gives the number of rows that the range had."""
         table = counts.table()
-        rows = self.columns.of(table, summary)
-        return formats.module_of(self.form).encode(rows, self.shape(summary)), len(table)
+        return formats.module_of(self.form).encode(self.columns.of(table, shape), shape), len(table)
 
     def write(self, number: int, encoded: Iterable[Table], summary: Summary) -> Part:
         path, suffix = self.destination.new_path(), "" if self.form == "tsv" else f".{self.form}"
@@ -97,11 +97,10 @@ class StreamPart(beam.PTransform):
 
 def _stream(_: bytes, ranges: Any, summary: Summary, writer: PartWriter, threads: int) -> Part:
     in_order, sizes = sorted(ranges, key=lambda counts: counts.number), []
+    encode = partial(writer.encode, shape=writer.shape(summary))
 
     def tables() -> Iterator[Table]:
-        for table, size in work_ahead(
-            lambda counts: writer.encode(counts, summary), in_order, threads, 2 * (threads - 1)
-        ):
+        for table, size in work_ahead(encode, in_order, threads, 2 * (threads - 1)):
             sizes.append(size)
             yield table
 
@@ -136,7 +135,8 @@ class JoinParts(beam.PTransform):
 
 
 def _stage(counts: RangeCounts, writer: PartWriter, summary: Summary) -> Iterator[Fragment]:
-    (table, distinct), path = writer.encode(counts, summary), writer.destination.new_path()
+    table, distinct = writer.encode(counts, writer.shape(summary))
+    path = writer.destination.new_path()
     with storage.naming("write to", writer.destination.name), storage.create(path) as file:
         write_table(table, file)
     yield Fragment(counts.number, path, range(len(table)), table.nbytes, distinct)

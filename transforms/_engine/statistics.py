@@ -92,17 +92,16 @@ class FigureColumns:
         kind = pa.float64() if self.as_floats else pa.string()
         return keyed_shape(self.groups, summary, {"value": kind})
 
-    def of(self, table: Table, summary: Summary) -> Table:
+    def of(self, table: Table, shape: Shape) -> Table:
         prefixes, figures = _figures(table)
         named = figures._asdict()
         named = {name: named[name] for name in ("files", "documents")} | named
-        if not (summary.reading.keys() & {"field", "where"} or figures.documents.any()):
+        if not (shape.summary.reading.keys() & {"field", "where"} or figures.documents.any()):
             del named["documents"]
         group, figure = np.divmod(np.arange(prefixes.size * len(named)), len(named))
         names = Spans.of(pa.array(list(named), pa.large_string()))
         keys = concatenate(prefixes.select(group), names.select(figure)).strings()
         texts = pa.concat_arrays([_as_text(values) for values in named.values()])
-        shape = self.shape(summary)
         values = texts.take(figure * prefixes.size + group).cast(shape.schema.field("value").type)
         return keyed_rows(table_of(keys), [values], shape)
 

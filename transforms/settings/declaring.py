@@ -1,6 +1,7 @@
 """How an option is declared. Its flag, its help, its keyword and its checks all come from that."""
 
 import dataclasses
+import functools
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, ClassVar, Self, dataclass_transform
@@ -87,6 +88,7 @@ class Settings:
             raise UsageError(f"`{name}` has no meaning {why}")
 
     @classmethod
+    @functools.cache
     def _fields(cls) -> dict[str, dataclasses.Field[object]]:
         fields = dataclasses.fields(cls)  # type: ignore[arg-type]
         return {field.name: field for field in fields if field.name not in cls.without}

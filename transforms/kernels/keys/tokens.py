@@ -102,10 +102,9 @@ class TokenReader:
         ahead += steps.reach
         held, held_stopped = split(b"", b""), None
         for pieces in steps.splitter.cut(text, unit_ends=unit_ends or ahead > 0):
-            for start in range(0, pieces.size, step):
+            for some in _in_steps(pieces, step):
                 if self.nbytes > self._memory:
                     self._forget()
-                some = pieces.select(slice(start, start + step))
                 words = self._rewriter.tokens(some, b"" if steps.changes_words else gap)
                 words = held.followed_by(words)
                 keys, stopped, classes, _ = self.examine(words, gap=gap, keyed=keyed)
@@ -182,6 +181,16 @@ class TokenReader:
         if self.steps.changes_words and keyed:
             words = Changes(self._keys.items, known.cells(lists)[ids]).applied(words, gap)
         return words, [known.cells(column)[ids] for column in range(lists)]
+
+
+def _in_steps(pieces: Spans, step: int) -> Iterator[Spans]:
+    """Each ends with a unit if one is near, since the rest of a unit has to be copied along."""
+    while pieces.size > step:
+        size = _settled(*pieces.select(slice(step)), step // 64)
+        yield pieces.select(slice(size))
+        pieces = pieces.select(slice(size, None))
+    if pieces.size:
+        yield pieces
 
 
 def folded(words: Spans, language: str) -> Spans:

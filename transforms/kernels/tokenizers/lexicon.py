@@ -13,7 +13,7 @@ from .splitter import Splitter
 _END = TEXT  # The id of LF, which is the first record and ends each piece's tokens.
 
 # Of new records. They are still in the cache, and each call saved is a wait for the GIL saved.
-_EXAMINE_EVERY_BYTES = 2**19
+_EXAMINE_EVERY_BYTES = 2**21
 
 
 class _Rewritten(NamedTuple):
