@@ -108,7 +108,7 @@ def extensions(name: str) -> tuple[str, str]:
 
 def read_ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """A compressed file goes to one worker, so a second thread reads while the first counts."""
-    coming = work_ahead(lambda _: next(blocks, b""), itertools.count(), threads=1, lead=8)
+    coming = work_ahead(lambda _: next(blocks, b""), itertools.count(), threads=1, lead=3)
     return itertools.takewhile(bool, coming)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Protocol
 
+from ...base.limits import MIB
 from ..compiler.jit import Ids, Ints, OutBytes, OutIds, kernel
 from ..table.arena import MISSING, cell_of, prefetch_ahead, set_cell
 from ..table.interner import Interner
@@ -17,6 +18,8 @@ from .grouping import DocumentReader
 from .piece_tally import PieceTally
 from .recipe import Recipe
 
+_MOST_TABLE_BYTES = 3584 * MIB  # An arena has 4 GiB, and a table is looked at only between steps.
+_MOST_REMEMBERED_BYTES = 320 * MIB
 _TABLE_BYTES_PER_LIST_BYTE = 8  # At the most, which is for short entries with `docs`.
 
 _DOCS, _FIRST_UNIT, _LAST_UNIT = 1, 2, 3  # The cells after the count, in a DocsTally.
@@ -37,10 +40,12 @@ class Tally(Protocol):
 
 def start_tally(recipe: Recipe, *, grouped: bool, memory: int, docs: Stow | None = None) -> Tally:
     """`docs` is for a tally that also counts units, and has to put keys aside to do so."""
+    memory = min(memory, _MOST_TABLE_BYTES)
     if docs:
         return DocsTally(recipe, memory, grouped, docs)
     if recipe.counts_pieces and not grouped:
-        return _PieceTally(recipe, memory)
+        # Stems join the tokens in their arena at the end.
+        return _PieceTally(recipe, min(memory, _MOST_TABLE_BYTES // 2))
     return KeyTally(recipe, memory, grouped)
 
 
@@ -56,8 +61,8 @@ class KeyTally:
     _cells = 1
 
     def __init__(self, recipe: Recipe, memory: int, grouped: bool = False) -> None:
-        units = "docs" in self._columns
-        self._reader = DocumentReader(recipe, grouped=grouped, units=units, memory=memory // 2)
+        units, remembered = "docs" in self._columns, min(memory // 2, _MOST_REMEMBERED_BYTES)
+        self._reader = DocumentReader(recipe, grouped=grouped, units=units, memory=remembered)
         self._memory, self._filters = memory, [] if grouped else list(recipe.only)
         # A list that fits with ease is the table, which then never grows.
         fits = self._filters and _TABLE_BYTES_PER_LIST_BYTE * self._filters[0].nbytes < memory

@@ -19,9 +19,9 @@ from .interner import Interner
 
 _SORT_BYTES_PER_KEY = 24  # An id and a prefix, and a spare of each.
 
-# Each flush stores, sorts and merges the frequent keys once more, so a table may take nearly all
-# that an arena can. But where most keys are new, a large table only costs memory and cache misses.
-_TABLE_BYTES_WITH_REPEATS, TABLE_BYTES_WITHOUT_REPEATS = 3584 * MIB, 640 * MIB
+# Each flush stores, sorts and merges the frequent keys once more, so a table may fill its memory.
+# But where most keys are new, a larger table than this only costs memory and cache misses.
+TABLE_BYTES_WITHOUT_REPEATS = 640 * MIB
 
 _PREFIX_BYTES = 7
 _GOES_ON = 8
@@ -38,8 +38,7 @@ def peak_bytes(keys: Interner) -> int:
 def is_full(keys: Interner, memory: int) -> bool:
     """Whether to send its counts on and start again."""
     repeats = keys.occurrences >= 2 * len(keys)
-    most = _TABLE_BYTES_WITH_REPEATS if repeats else TABLE_BYTES_WITHOUT_REPEATS
-    return peak_bytes(keys) > min(memory, most)
+    return peak_bytes(keys) > (memory if repeats else min(memory, TABLE_BYTES_WITHOUT_REPEATS))
 
 
 def sort_ids(records: Arena, ids: OutIds) -> None:
