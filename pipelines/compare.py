@@ -54,9 +54,10 @@ class Settings(Tokenizing, Lists, TableJob, SecondInput):
 
 
 def build(pipeline: Pipeline, settings: Settings) -> PCollection:
-    from .references import are_results, published_counts
+    from .references import are_results, published_counts, stored_counts
 
     options, memory = splitting(pipeline, settings), settings.memory_of_worker(pipeline)
+    split = bc.NGrams(settings.n, **options)
 
     def counter() -> Any:
         return bc.NGrams(settings.n, **options) | bc.CountTokens(memory=memory)
@@ -66,10 +67,9 @@ def build(pipeline: Pipeline, settings: Settings) -> PCollection:
     absent = 0 if settings.min_count else settings.top if settings.ranked_by == "g2" else None
     how: dict[str, Any] = {"absent": absent, "memory": memory}
     if settings.with_counts:
-        split = bc.NGrams(settings.n, **options)
         reference, how["total"] = published_counts(pipeline, settings, split)
     elif are_results(settings.with_):
-        reference, how["alike"] = pipeline | bc.ReadCounts(settings.with_), True
+        reference, how["alike"] = stored_counts(pipeline, settings.with_, split), True
     elif settings.with_:
         reference = settings.read_other(pipeline, settings.with_) | "Count reference" >> counter()
     return counts | bc.Compare(reference, **how)

@@ -107,7 +107,8 @@ class SecondInput(ReadingJob):
         """Groups, filters and the named format are the first input's alone."""
         shared = {name: value for name, value in self.reading().items() if name not in _FIRST_ONLY}
         fields = {"field": self.with_field or self.field, "field_is_borrowed": not self.with_field}
-        return pipeline | "Read other" >> bc.ReadText(paths, **shared | fields | changes)
+        read = bc.ReadText(paths, field_option="with_field", **shared | fields | changes)
+        return pipeline | "Read other" >> read
 
 
 class CountingJob(TableJob, ReadingJob):

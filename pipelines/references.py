@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import apache_beam as beam
 
+from ..transforms import NGrams, ReadCounts
 from ..transforms._engine.listing import Listing, copy_pipes
 from ..transforms.base.errors import UsageError
 from ..transforms.base.progress import Notices
 from ..transforms.io.files.finding import MANIFEST, has_our_manifest
 from ..transforms.io.results.frequencies import frequencies
+from ..transforms.io.results.manifest import Manifest, require_alike
+from ..transforms.io.results.summary import Summary
 from ..transforms.io.scratch import Scratch
 from ..transforms.io.stores import storage
 from ..transforms.settings.reading import Decoding, Reading
@@ -25,6 +28,21 @@ def are_results(paths: tuple[str, ...]) -> bool:
     if any(found) and not all(found):
         raise UsageError("`with_` takes text or results, not both: count the text first")
     return any(found)
+
+
+def stored_counts(
+    pipeline: beam.Pipeline, paths: tuple[str, ...], split: NGrams
+) -> beam.PCollection:
+    """Refuses other options before any work. Compare checks the lists, once they are read."""
+    ours = _without_lists(split.recipe.settings(), split)
+    for path in paths:
+        manifest = Manifest.read(storage.as_path(path)) or Manifest()
+        require_alike("the input", ours, path, _without_lists(manifest.summary.keys, split))
+    return pipeline | ReadCounts(paths)
+
+
+def _without_lists(keys: dict[str, object], split: NGrams) -> Summary:
+    return Summary(keys={name: value for name, value in keys.items() if name not in split.lists})
 
 
 def _is_result(folder: str) -> bool:

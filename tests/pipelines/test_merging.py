@@ -10,6 +10,7 @@ from tests.cases import Case, command, rows_of
 from tests.support import ROOT, refusal, write_files
 
 TEXT = {"a": "Tide tide net\nnet\n", "stop": "net\n", "other": "Tide\n"}
+PHRASES = {"cut": "tide-net\n", "stops": "a\nb\ntide net\n"}
 STORED = '"é\t{0}\n=x\t{0}\nnet\t{0}\ntide\t{1}\n'
 
 
@@ -17,7 +18,7 @@ STORED = '"é\t{0}\n=x\t{0}\nnet\t{0}\ntide\t{1}\n'
 def folder(tmp_path):
     """With results that release 0.1.0 wrote, in format 1."""
     shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "old")
-    write_files(tmp_path, TEXT | {"same": 'tide =x tide\nnet "é\n'})
+    write_files(tmp_path, TEXT | PHRASES | {"same": 'tide =x tide\nnet "é\n'})
     return tmp_path
 
 
@@ -62,6 +63,13 @@ def test_a_part_that_is_changed_or_gone_is_refused(change, folder):
         ("words a --case lower", "words a --case lower --locale tr", "--locale"),
         ("words a --stopwords stop", "words a --stopwords other", "--stopwords"),
         ("bigrams a", "bigrams a --scope paragraph", "--scope"),
+        *(
+            (command, f"{command} --scope paragraph", "--scope")
+            for command in (
+                "wordlist a --wordlist cut --tokenizer unicode",
+                "words a --stopwords stops",
+            )
+        ),
         ("words a", "words a --by file", "--by"),
     ],
 )
@@ -69,6 +77,14 @@ def test_keys_that_were_made_in_different_ways_are_not_added(first, second, sett
     rows_of(f"{first} -o r", folder)
     rows_of(f"{second} -o s", folder)
     refusal(command("merge r s", folder), setting)
+
+
+def test_a_reference_of_other_keys_is_refused_before_the_input_is_counted(folder):
+    write_files(folder, {"broken": b"caf\xe9\n"})
+    rows_of("words a --stopwords stop -o r", folder)
+    refusal(command("compare broken --with r --stopwords stop --case fold", folder), "--case")
+    assert rows_of("compare a --with r --stopwords stop --columns reference", folder)
+    refusal(command("compare a --with r --stopwords other", folder), "--stopwords")
 
 
 def test_rates_of_a_merge_are_those_of_one_count(folder):
@@ -174,6 +190,12 @@ CASES = [
         TEXT,
         "a\tnet\t2\t2\na\ttide\t2\t2\n",
         before=("words a other --case fold --by file -o r",),
+    ),
+    Case(
+        "a field that the reference lacks",
+        "compare a --with b.jsonl --with-field boddy",
+        TEXT | {"b.jsonl": '{"body": "net"}'},
+        error=("boddy", "--with-field"),
     ),
     Case("no reference", "compare a", TEXT, error=("--with", "--by")),
     Case(

@@ -78,6 +78,7 @@ class Reading(Decoding, Language):
     for_keywords: bool = option("", default=False)
     # `field` was given for another input, so it is no error if this one is plain text.
     field_is_borrowed: bool = option("", default=False)
+    field_option: str = option("", default="field")  # The one that a message should name.
     plain_scope: str = option("", default="line")  # For plain files, if there is no `scope`.
     # Each group ends with the file's name, and the number there of the record or first line.
     numbered: bool = option("", default=False)

@@ -13,7 +13,7 @@ from ...kernels.compiler.jit import Ints
 from ...kernels.text.sentences import as_sentences
 from ...kernels.text.spans import CR, LF, Spans, Strings, buffers, count_bytes, view
 from ...kernels.text.unicode import count_line_ends
-from ...kernels.text.units import WRITTEN_END, Text, as_paragraphs, join_units
+from ...kernels.text.units import WRITTEN_END, Excerpt, Text, as_paragraphs, join_units
 from ..files import compression, splits
 from ..files.decoding import whole_lines, with_line_feeds
 from . import kinds, selecting
@@ -24,17 +24,6 @@ from .source import Source
 Item = TypeVar("Item")
 
 _FIRST = np.zeros(1, np.int64)
-
-
-@dataclass
-class Excerpt(Text):
-    content: Iterable[bytes]
-    name: str | None = None
-    whereabouts: str = ""
-    wraps: bool = False
-
-    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
-        return iter(self.content)
 
 
 class _WholeFile(Excerpt):
@@ -58,7 +47,7 @@ class _WholeValues(Excerpt):
         return iter(_in_blocks(Spans.of(self.values).joined(WRITTEN_END)))
 
 
-class Piece(NamedTuple):
+class Portion(NamedTuple):
     """Some documents of one file. A group that is the same for all may be one Python value."""
 
     text: Excerpt
@@ -93,24 +82,24 @@ class Passage(Text):
         return self._ahead(filter(None, itertools.chain.from_iterable(scoped)))
 
     def written(self) -> Iterator[bytes]:
-        return (block for piece in self.pieces() for block in piece.text.written())
+        return (block for portion in self.portions() for block in portion.text.written())
 
-    def pieces(self) -> Iterator[Piece]:
+    def portions(self) -> Iterator[Portion]:
         reading, name = self._source.reading, self._source.name
         file = selecting.printable(name)
         places: tuple[str | int, ...] = tuple(selecting.place(by, name) for by in reading.groups)
         if self._batches is not None:
             some = None
-            for some in self._ahead(self._record_pieces(file)):
+            for some in self._ahead(self._record_portions(file)):
                 yield some
             if not some and all(by.is_place for by in reading.groups) and not reading.numbered:
-                yield Piece(Excerpt([]), 0, _FIRST, places, file, _FIRST)  # It is still a file.
+                yield Portion(Excerpt([]), 0, _FIRST, places, file, _FIRST)  # It is still a file.
         elif not self._is_wanted():
             return
         elif reading.numbered and not self._is_one_unit:
             yield from self._numbered_units((*places, file), file)
         else:
-            yield self._plain_piece((*places, file, 1) if reading.numbered else places, file)
+            yield self._plain_portion((*places, file, 1) if reading.numbered else places, file)
 
     def _is_wanted(self) -> bool:
         if not (tests := self._source.reading.conditions):
@@ -138,7 +127,7 @@ class Passage(Text):
             self.bytes_read += len(block)
             yield from _in_blocks(block) if block else ()
 
-    def _plain_piece(self, groups: tuple[str | int, ...], file: str) -> Piece:
+    def _plain_portion(self, groups: tuple[str | int, ...], file: str) -> Portion:
         blocks, held, size = self._ahead(self._plain()), [], 0
         for block in blocks:
             held.append(block)
@@ -146,16 +135,18 @@ class Passage(Text):
                 break
         else:
             units = 1 if self._is_one_unit else sum(map(count_bytes, held, itertools.repeat(b"\n")))
-            return Piece(self._excerpt(held), units, _FIRST, groups, file, _FIRST + self.bytes_read)
+            return Portion(
+                self._excerpt(held), units, _FIRST, groups, file, _FIRST + self.bytes_read
+            )
         sizes = _FIRST.copy()
 
         def all_blocks() -> Iterator[bytes]:
             yield from itertools.chain(held, blocks)
             sizes[0] = self.bytes_read
 
-        return Piece(self._excerpt(all_blocks()), None, _FIRST, groups, file, sizes)
+        return Portion(self._excerpt(all_blocks()), None, _FIRST, groups, file, sizes)
 
-    def _numbered_units(self, groups: tuple[str | int, ...], file: str) -> Iterator[Piece]:
+    def _numbered_units(self, groups: tuple[str | int, ...], file: str) -> Iterator[Portion]:
         line, blocks, held = self._before + 1, self._ahead(self._plain()), b""
         feeds_end_lines = self.scope != "sentence"
 
@@ -178,10 +169,10 @@ class Passage(Text):
                 numbers, line = pa.array(np.append(line, lines[:-1])), int(lines[-1])
                 sizes = np.diff(marks[is_end], prepend=-1)
                 text, units = self._excerpt(list(_in_blocks(whole))), len(sizes)
-                yield Piece(text, units, np.arange(units), (*groups, numbers), file, sizes)
+                yield Portion(text, units, np.arange(units), (*groups, numbers), file, sizes)
             elif len(held) > splits.BLOCK_BYTES:
                 unit = long_unit(sizes := _FIRST.copy())
-                yield Piece(self._excerpt(unit), None, _FIRST, (*groups, line), file, sizes)
+                yield Portion(self._excerpt(unit), None, _FIRST, (*groups, line), file, sizes)
                 collections.deque(unit, maxlen=0)  # In case it was not read.
             elif (block := next(blocks, None)) is not None:
                 held += block
@@ -195,7 +186,7 @@ class Passage(Text):
             if len(records.numbers):
                 yield records
 
-    def _record_pieces(self, file: str) -> Iterator[Piece]:
+    def _record_portions(self, file: str) -> Iterator[Portion]:
         for values, first_values, groups, numbers in self._records():
             if self._source.reading.numbered:
                 groups = *groups, file, pa.array(numbers + self._before + 1)
@@ -205,7 +196,7 @@ class Passage(Text):
             whole = self.scope == "document" and bool((np.diff(first_values) != 1).any())
             sizes = np.diff(buffers(values)[1][first_values])
             text, units = self._excerpt(blocks, values), int(first_units[-1])
-            yield Piece(text, units, first_units[:-1], groups, file, sizes, True, whole)
+            yield Portion(text, units, first_units[:-1], groups, file, sizes, True, whole)
 
     def _rescoped(self, values: bytes) -> Iterable[bytes]:
         """From a unit for each value, to the units of the scope."""

@@ -92,12 +92,11 @@ class Search:
         if not self.missing:
             return
         name = self.missing[0]
-        is_text = name in reading.text_fields
+        is_text, option = name in reading.text_fields, f"`{reading.field_option}`"
         if self.records:
             names = ", ".join(repr(name[:60])[1:-1] for name in self.names) or "none"
             if "\ufffd" in names:
                 names += " (so the file may need an `encoding`)"
-            option = "`with_field`" if reading.field_is_borrowed else "`field`"
             remedy = f" Name the text with {option}, or read lines with `input_format='text'`"
             raise BeamcountError(
                 f"{self.records}: there is no field {name}; the fields are: {names}."
@@ -105,7 +104,7 @@ class Search:
             )
         if self.plain:
             raise UsageError(
-                f"plain text such as {self.plain} has no field {name}{' for `field`' * is_text}: "
+                f"plain text such as {self.plain} has no field {name}{f' for {option}' * is_text}: "
                 "if it is records, name the format with `input_format`"
             )
 

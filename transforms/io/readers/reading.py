@@ -16,20 +16,12 @@ from ..files import splits
 from ..files.splits import Split
 from . import kinds, remarks, selecting, small_files
 from .archives import contents
-from .passages import Passage, Piece, length_of
+from .passages import Passage, Portion, length_of
 from .presence import Search
 from .source import Source
 from .source import SplitReader as SplitReader
 
-_NOT_SETTINGS = (
-    "include",
-    "exclude",
-    "keep_bom",
-    "for_keywords",
-    "field_is_borrowed",
-    "plain_scope",
-    "numbered",
-)
+_SETTINGS = {name for name, flag in Reading.options().items() if flag.help} - {"include", "exclude"}
 
 
 @dataclass
@@ -86,16 +78,16 @@ class FileText(Text):
                 search.check(self.reading)
 
     def documents(self) -> Iterator[Documents]:
-        held: list[Piece] = []
+        held: list[Portion] = []
         size = 0
-        for piece in (piece for part in self.parts() for piece in part.pieces()):
-            if held and (piece.units is None or piece.records != held[0].records):
+        for portion in (portion for part in self.parts() for portion in part.portions()):
+            if held and (portion.units is None or portion.records != held[0].records):
                 yield _joined(held)
                 held, size = [], 0
-            held.append(piece)
-            if piece.units is not None:
-                size += sum(map(len, piece.text.content)) + len(piece.sizes)
-            if piece.units is None or 4 * size >= 3 * splits.BLOCK_BYTES:
+            held.append(portion)
+            if portion.units is not None:
+                size += sum(map(len, portion.text.content)) + len(portion.sizes)
+            if portion.units is None or 4 * size >= 3 * splits.BLOCK_BYTES:
                 yield _joined(held)
                 held, size = [], 0
         if held:
@@ -112,7 +104,7 @@ class FileText(Text):
         return {
             name: list(value) if isinstance(value, tuple) else value
             for name, value in given
-            if name not in _NOT_SETTINGS
+            if name in _SETTINGS
         } | {"scope": scope}
 
     def search(self, fields: list[str]) -> Search:
@@ -189,8 +181,8 @@ class _JoinedText(Text):
             yield text
 
 
-def _joined(pieces: list[Piece]) -> Documents:
-    texts, units, first_units, groups, files, sizes, records, whole = zip(*pieces, strict=True)
+def _joined(portions: list[Portion]) -> Documents:
+    texts, units, first_units, groups, files, sizes, records, whole = zip(*portions, strict=True)
     counts = np.fromiter(map(len, sizes), np.int64)
     before = np.cumsum([0, *units[:-1]]).repeat(counts)
     return Documents(

@@ -88,7 +88,9 @@ def require_alike(name: str, summary: Summary, other_name: str, other: Summary) 
     if not (summary.keys and other.keys):
         return
     ours, theirs = dict(summary.keys), dict(other.keys)
-    spans_words = {"n", "phrases", "categories"} & ours.keys()
+    # That a list has an entry of several words follows from its digest, so it is no setting.
+    has_phrases = [settings.pop("spans_words", False) for settings in (ours, theirs)]
+    spans_words = any(has_phrases) or {"n", "phrases", "categories"} & ours.keys()
     if spans_words and "scope" in summary.reading.keys() & other.reading.keys():
         ours["scope"], theirs["scope"] = summary.reading["scope"], other.reading["scope"]
     differing = [key for key in {"kind": 0, **ours, **theirs} if ours.get(key) != theirs.get(key)]

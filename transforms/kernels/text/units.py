@@ -79,6 +79,19 @@ class Text:
 
 
 @dataclass
+class Excerpt(Text):
+    """Blocks that have been read already, or that can be read only once."""
+
+    content: Iterable[bytes]
+    name: str | None = None
+    whereabouts: str = ""
+    wraps: bool = False
+
+    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
+        return iter(self.content)
+
+
+@dataclass
 class ListedText(Text):
     """Units that came as Beam elements."""
 
