@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import random
 import subprocess
 
 import pyarrow as pa
@@ -27,7 +28,7 @@ from tests.support import (
     scaled_down,
     write_files,
 )
-from tests.transforms.io.reader import read
+from tests.transforms.io.reader import read, texts_of
 
 TEXT = "".join(f"item {n}\n" for n in range(5000)).encode()
 COMPRESSORS = {
@@ -161,6 +162,16 @@ def test_a_file_that_changes_size_fails(size, tmp_path, monkeypatch):
     monkeypatch.setattr(splits, "read", read_while_it_changes)
     with pytest.raises(BeamcountError, match="log changed size"):
         words.run(tmp_path / "log", tmp_path / "out")
+
+
+@pytest.mark.parametrize("longest", [80, 300_000])
+def test_a_large_file_is_read_whole_whatever_its_lines(longest):
+    pick = random.Random(longest)
+    ends = [b"\n", b"\r\n", b"\r"]
+    count = 6 * splits.BLOCK_BYTES // longest
+    content = b"".join(b"x" * pick.randrange(longest) + pick.choice(ends) for _ in range(count))
+    with texts_of({"in.txt": content}, scope="document") as (text,):
+        assert b"".join(text.written()) == content + b"\xff"
 
 
 def test_a_file_that_grows_under_the_real_command_fails(tmp_path):

@@ -1,5 +1,6 @@
 """Fields, groups and filters, against plain Python."""
 
+import contextlib
 import csv
 import datetime
 import io
@@ -158,6 +159,25 @@ def test_a_line_is_broken_exactly_when_python_says_so(text, other, escaped, at, 
     with texts_of(lines({"text": ""}, line), skip_bad_records=True) as (found,):
         assert b"".join(found.written()).split(b"\xff")[1:-1] == expected
         assert found.remarks()["bad_records", "a.jsonl"] == 1 - len(expected)
+
+
+ESCAPES = ["", r"\n", r"\"", r"\\", r"\\\"", r"\\\\", r"\u00e9", r"\uD83D\uDE00"]
+BROKEN_ESCAPES = [r"\x", r"\u00g9", r"\u123", "\\", '"', r'\\"']
+
+
+@pytest.mark.parametrize("tail", ESCAPES + BROKEN_ESCAPES)
+def test_an_escape_is_read_alike_at_any_place_in_a_string(tail):
+    written = [
+        f'{{"text": "{filler * size}{tail}", "v": "\\t"}}'
+        for filler in ("x", r"\\")
+        for size in range(130)
+    ]
+    expected = []
+    for line in written:
+        with contextlib.suppress(ValueError):
+            expected.append(json.loads(line)["text"].encode())
+    with texts_of(lines({"text": ""}, *written), skip_bad_records=True) as (found,):
+        assert b"".join(found.written()).split(b"\xff")[1:-1] == expected
 
 
 def test_values_are_as_written():

@@ -10,7 +10,8 @@ from beamcount.transforms.kernels.tokenizers.patterns import (
 )
 from tests.strategies import PIECES
 
-TEXT = ListedText([" ".join(PIECES), "".join(PIECES), "a b\ta.b =\u0338"])
+# Lines of an odd length put the sign that composes at each place in a window of 64 bytes.
+TEXT = ListedText([" ".join(PIECES), "".join(PIECES), *["a b\ta.bc =\u0338"] * 64])
 
 
 @pytest.mark.parametrize(
