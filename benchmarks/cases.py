@@ -30,8 +30,9 @@ OPTIONS = [
     Case("wordlist", "wordlist", "wordlist --wordlist {}", "text", peers=_TWO, entries="words"),
     Case("phrases", "phrases", "wordlist --phrases {}", "text", entries="phrases"),
     Case("keywords", "keywords", "keywords", "text", "keywords", _TWO),
-    Case("chars", "chars", "chars", "text", peers=_TWO),
-    Case("chars, peers skip NFC", "code-points", "chars", "text", peers=_TWO),
+    # `chars` counts what is invisible too, so it reads the same copy as the peers.
+    Case("chars", "chars", "chars", "text", "plain", peers=_TWO),
+    Case("chars, peers skip NFC", "code-points", "chars", "text", "plain", peers=_TWO),
     Case("chars --each", "each", "chars --each", "text", peers=()),
     Case("--top 100", "top", "words --top 100", "text", peers=_TWO),
     Case("docs", "docs", "words --columns count,docs", "text"),
