@@ -25,10 +25,8 @@ class Settings(Casing, CountingJob):
 
     def check(self) -> None:
         if not self.each:
-            unused = {*Selecting.options(), *Casing.options(), "scope", "memory", "across"} - {
-                "hadoop"
-            }
-            self.refuse(unused, "for chars without `each`")
+            unused = {*Selecting.options(), *Casing.options(), "scope", "memory", "across"}
+            self.refuse(unused - {"hadoop"}, "for chars without `each`")
 
     @property
     def has_keys(self) -> bool:

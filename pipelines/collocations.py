@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .. import transforms as bc
+from ..transforms.base.limits import MAX_N
 from ..transforms.settings.columns import CONTINGENCY
 from ..transforms.settings.declaring import option
 from ..transforms.settings.lists import Lists
@@ -27,7 +28,7 @@ class Settings(Tokenizing, Lists, TableJob, ReadingJob):
 
     of: str | None = option("the words near this one, not pairs", default=None, metavar="WORD")
     window: int = option(
-        "how near, on either side (default: 5)", default=5, metavar="N", between=(1, 100)
+        "how near, on either side (default: 5)", default=5, metavar="N", between=(1, MAX_N)
     )
     columns: Sequence[str] | str = option(
         "any of count, g2 and log-dice (default), pmi, npmi and t",

@@ -19,9 +19,8 @@ class Settings(Delimiting, Lists, CountingJob):
 
 
 def build(pipeline: Pipeline, settings: Settings) -> PCollection:
-    keywords = settings.read(pipeline, for_keywords=True) | bc.SplitKeywords(
-        **splitting(pipeline, settings)
-    )
+    lines = settings.read(pipeline, for_keywords=True)
+    keywords = lines | bc.SplitKeywords(**splitting(pipeline, settings))
     return keywords | bc.CountTokens(**settings.counting(pipeline))
 
 

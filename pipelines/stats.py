@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 
 class Settings(Tokenizing, Lists, ReadingJob):
     examples = ("corpus/ --tokenizer unicode",)
-
-    def check(self) -> None:
-        self.refuse(["scope"], "for stats")
+    without = ("scope",)
 
     def write(self, rows: PCollection, output: str) -> PCollection:
         from ..transforms.describe_text import WriteStatistics

@@ -166,9 +166,8 @@ def _across_groups(rows: WordRows, both: Any, absent: int | None) -> Iterator[Ta
             break
         words = by_rarity[first : first + step]
         lacks, start = np.ones((len(words), groups.size), np.bool_), first * groups.size
-        lacks.flat[cells[slice(*np.searchsorted(cells, [start, start + lacks.size]))] - start] = (
-            False
-        )
+        held_here = cells[slice(*np.searchsorted(cells, [start, start + lacks.size]))]
+        lacks.flat[held_here - start] = False
         lacks &= lacks.cumsum(axis=0) <= needed
         needed -= lacks.sum(axis=0)
         word, group = np.nonzero(lacks)

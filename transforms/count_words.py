@@ -8,6 +8,7 @@ from apache_beam.typehints.schemas import named_fields_from_element_type
 from .base.errors import BeamcountError, UsageError
 from .count_tokens import CountTokens
 from .ngrams import NGrams
+from .settings.columns import group_columns
 
 
 class CountWords(beam.PTransform):
@@ -43,12 +44,8 @@ class CountWords(beam.PTransform):
         for name in (*self._fields, *self._by):
             if name not in kinds:
                 raise UsageError(f"the rows have no field {name}, only {', '.join(kinds)}")
-        columns: dict[str, Any] = {}
-        for name in self._by:
-            column = name
-            while column in (*columns, "key", "count"):
-                column = f"by_{column}"
-            columns[column] = kinds[name]
+        named = zip(group_columns(self._by, ("key", "count")), self._by, strict=True)
+        columns = {column: kinds[name] for column, name in named}
         # A group travels as its schema encodes it, which Beam can do for a date or a decimal too.
         grouping = RowTypeConstraint.from_fields([(name, kinds[name]) for name in self._by])
         coder = beam.coders.registry.get_coder(grouping) if self._by else None

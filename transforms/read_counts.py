@@ -52,10 +52,8 @@ class ReadCounts(beam.PTransform):
         batches = listing.spread(
             begin, _can_split, _StoredCounts, reader, set(results.whole), lengths
         )
-        notes(batches).groups, notes(batches).facts = (
-            groups or None,
-            {Fact.TOTALS} if known else set(),
-        )
+        notes(batches).groups = groups or None
+        notes(batches).facts = {Fact.TOTALS} if known else set()
         return elements_of(batches, row_type(tuple[Any, str] if groups else Any, docs=self._docs))
 
 

@@ -19,6 +19,7 @@ from ..io.results.summary import Summary
 from ..io.stores import storage
 from ..kernels.table.groups import columns_of, depth_of, split_keys
 from ..kernels.table.tables import Table
+from ..settings.columns import group_columns
 from ..settings.declaring import Path
 from ..settings.writing import Writing
 from .parts import Columns, JoinParts, PartWriter, StreamPart
@@ -76,11 +77,7 @@ def keyed_shape(groups: Sequence[str], summary: Summary, numbers: dict[str, pa.D
     keys = summary.totals.table["key"]
     if len(keys) and len(groups) != (depth := depth_of(keys)):
         groups = ["group"] if depth == 1 else [f"group_{at + 1}" for at in range(depth)]
-    names: list[str] = []
-    for name in groups:
-        while name in (*names, "key", *numbers):
-            name = f"by_{name}"
-        names.append(name)
+    names = group_columns(groups, ("key", *numbers))
     return Shape(pa.schema(dict.fromkeys([*names, "key"], pa.large_string()) | numbers), len(names))
 
 

@@ -1,6 +1,6 @@
 """The columns that a result can have."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from ..base.errors import UsageError
@@ -44,6 +44,16 @@ def columns_from(marginals: Sequence[str]) -> list[str]:
 
 def shown(name: str) -> str:
     return name.replace("_", "-")
+
+
+def group_columns(groups: Iterable[str], others: Collection[str]) -> list[str]:
+    """A group whose name is taken gets `by_` before it."""
+    names: list[str] = []
+    for name in groups:
+        while name in (*names, *others):
+            name = f"by_{name}"
+        names.append(name)
+    return names
 
 
 def parse_columns(

@@ -37,10 +37,8 @@ class _Pages(io.BufferedIOBase):
         return self._position
 
     def read(self, size: int | None = -1) -> bytes:
-        parts, end = (
-            [],
-            self._size if size is None or size < 0 else min(self._position + size, self._size),
-        )
+        end = self._size if size is None or size < 0 else min(self._position + size, self._size)
+        parts = []
         while self._position < end:
             number, at = divmod(self._position, _PAGE_BYTES)
             if not (part := self._page(number)[at : at + end - self._position]):

@@ -7,6 +7,7 @@ from typing import BinaryIO, NamedTuple
 
 from ...base.errors import BeamcountError
 from ...base.limits import MAX_WRAPPED_CELL_BYTES, MIB
+from ...kernels.text.blocks import at_least
 from ..stores import storage
 from .finding import File
 
@@ -110,16 +111,7 @@ def changed_size(file: File) -> BeamcountError:
 
 def coalesce(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """Joins small blocks, since each block has a fixed cost."""
-    pending: list[bytes] = []
-    size = 0
-    for block in blocks:
-        pending.append(block)
-        size += len(block)
-        if 2 * size >= BLOCK_BYTES:
-            yield b"".join(pending)
-            pending, size = [], 0
-    if size:
-        yield b"".join(pending)
+    return at_least(BLOCK_BYTES // 2, blocks)
 
 
 def _next_boundary(

@@ -15,13 +15,11 @@ from dataclasses import dataclass
 import apache_beam as beam
 
 from ...base.errors import UsageError
-from ..files.finding import File
+from ..files.finding import MANIFEST, File
 from ..files.inputs import Inputs
 from ..scratch import KEEP
 from ..stores import storage
 from .staging import STAGING, Staged, new_staging
-
-MARKER = "_SUCCESS"
 
 _OF_A_RESULT = re.compile(r"(\.?)(part-([rm]-)?\d{5}(\.\w+)?|_SUCCESS)(?(1)(\.crc)?)")
 
@@ -158,7 +156,7 @@ class Destination(Staged):
         check_folder(self.folder, self.overwrite, [])
 
     def _has(self, marker: bytes) -> bool:
-        path = storage.join(self.folder, MARKER)
+        path = storage.join(self.folder, MANIFEST)
         with contextlib.suppress(FileNotFoundError), storage.open_file(path) as file:
             return file.read() == marker
         return False
@@ -171,7 +169,7 @@ class Destination(Staged):
                 os.link(path, os.path.join(result, name))  # Not moved: a retry needs it.
             except OSError:
                 shutil.copyfile(path, os.path.join(result, name))
-        storage.write(os.path.join(result, MARKER), marker)
+        storage.write(os.path.join(result, MANIFEST), marker)
         with contextlib.suppress(FileNotFoundError):
             shutil.copymode(self.folder, result)
         try:
@@ -199,13 +197,13 @@ class Destination(Staged):
 
     def _replace_files(self, parts: dict[str, str], waiting: dict[str, str], marker: bytes) -> None:
         # Not under its own name, which would make the staging folder look like a result.
-        new, inside = {**parts, MARKER: self._in_staging("marker")}, storage.join(self.folder, "")
-        storage.write(new[MARKER], marker)
+        new, inside = {**parts, MANIFEST: self._in_staging("marker")}, storage.join(self.folder, "")
+        storage.write(new[MANIFEST], marker)
         moves = {path: inside + name for name, path in new.items()}
         with self._replacing(moves, self._check) as first:
             old = set(_contents(self.folder)) - (set() if first else set(parts))
-            storage.delete([inside + name for name in old & {MARKER}])
-            storage.delete([inside + name for name in old - {MARKER}])
+            storage.delete([inside + name for name in old & {MANIFEST}])
+            storage.delete([inside + name for name in old - {MANIFEST}])
             for name, path in new.items():
                 if name in waiting or not storage.exists(inside + name):
                     storage.move(path, inside + name)

@@ -121,9 +121,7 @@ class ListReader:
             if items := [item for item in _COMMA.split(line) if item.strip()]:
                 # With another delimiter, the line may also be one keyword that has a comma.
                 lines = as_strings([line, *items] if self.delimiter else items)
-        elif not self.delimiter and 2 * pc.match_substring_regex(lines, _COMMAS).true_count > len(
-            lines
-        ):
+        elif not self.delimiter and _mostly_have_commas(lines):
             say(f"commas part entries only in a list of one line, and {name} has more lines")
         is_whole = self.delimiter is None and mostly_single_words(lines)
         return _entries(lines) if is_whole else pack(lines)
@@ -187,6 +185,10 @@ def _entries(entries: Strings) -> bytes:
 def _are_counts(lines: Strings) -> bool:
     """As we and Hadoop print them."""
     return bool(pc.all(pc.match_substring_regex(lines, _COUNTS)).as_py())
+
+
+def _mostly_have_commas(lines: Strings) -> bool:
+    return bool(2 * pc.match_substring_regex(lines, _COMMAS).true_count > len(lines))
 
 
 def _without_comments(lines: Strings) -> Strings:

@@ -14,6 +14,8 @@ from numba.extending import intrinsic
 
 _I8, _I32, _I64 = (ir.IntType(bits) for bits in (8, 32, 64))
 
+MIX = 0x2545F4914F6CDD1D  # A product with it has even top bits, for a hash.
+
 # Each ends in a byte from 1 to 11, so no word of UTF-8 cancels one and wipes out a product.
 _SALTS = [0x9E377901, 0x85EBCA03, 0xC2B2AE05, 0x27D4EB07]
 _SALTS += [0x56566709, 0x7FEB350B, 0xB46CA605, 0x6C1B3C03]

@@ -11,9 +11,9 @@ from ..text.blocks import take_whole
 from ..text.charsets import CharacterSet, in_set, width
 from ..text.spans import CR, LF, Spans, count_bytes, offsets_from, view
 from ..text.unicode import ASCII_SPACES, WIDE_SPACES
-from ..text.units import Text
+from ..text.units import Excerpt, Text
 from .extractors import unit_lengths
-from .locating import Block, Locator
+from .locating import Locator
 from .recipe import Recipe
 
 _BYTES_AT_ONCE = MIB // 2  # Of text, and of rows, which can be thousands of times as long.
@@ -82,7 +82,7 @@ class Concordance:
         unit, size, start, count = data.rfind(b"\n") + 1, _FIRST_TAIL_BYTES, end, 0
         while start > unit and count < self._ahead + self._context:
             stop, start = start, max(self._cut_before(data, start - size), unit)
-            found = self._reader.read(Block(data[start:stop] + b"\n"))
+            found = self._reader.read(Excerpt([data[start:stop] + b"\n"]))
             count, size = count + sum(tokens.size for tokens in found) - 1, 2 * size
         return start, count
 
@@ -120,7 +120,7 @@ class Concordance:
     def _search(self, block: bytes) -> tuple[Ints, Ints, Ints]:
         """The first token and the end of each match, and each unit's tokens with its LF."""
         found, sizes, read, open_size = [], [], 0, 0
-        for tokens in self._reader.read(Block(block)):
+        for tokens in self._reader.read(Excerpt([block])):
             firsts, ends, _ = self._reader.matches(tokens)
             # With wildcards, several phrases may match the same words.
             spans = np.sort(firsts + read << 8 | ends - firsts, kind="stable")

@@ -62,10 +62,8 @@ class GramExtractor(TextExtractor):
 
     def find(self, source: Text) -> Iterator[Found]:
         sizes, steps = self.lengths, self._reader.steps
-        gap, unit_ends = (
-            b"" if sizes == TOKENS else b" ",
-            self._units or sizes[-1] + steps.reach > 1,
-        )
+        gap = b"" if sizes == TOKENS else b" "
+        unit_ends = self._units or sizes[-1] + steps.reach > 1
         for tokens in self._reader.read(
             source, gap=gap, unit_ends=unit_ends, ahead=sizes[-1] - 1, share=len(sizes)
         ):

@@ -61,10 +61,8 @@ class DocumentReader:
                 places = owners[found.units - unit]
             unit = self.open_unit = self._extractor.unit
             if documents.whole:
-                found, self.open_unit = (
-                    found._replace(units=first_units[places]),
-                    first_units[owners[-1]],
-                )
+                found = found._replace(units=first_units[places])
+                self.open_unit = first_units[owners[-1]]
             if not prefixes:
                 self._sums += grams.sum(axis=1)
                 yield found

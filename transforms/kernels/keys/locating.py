@@ -7,7 +7,6 @@ So they are found there first, and those places are then traced back.
 import functools
 import re
 import sys
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,8 +18,8 @@ from ..compiler.jit import Bytes, Ids, Ints, OutInts, helper, kernel
 from ..compiler.machine import load8, signed
 from ..text import icu
 from ..text.charsets import width
-from ..text.spans import LF, Spans, offsets_from, split, view
-from ..text.units import Text
+from ..text.spans import LF, Spans, offsets_from, spliced, split, view
+from ..text.units import Excerpt
 from ..tokenizers import regex
 from ..tokenizers.rewriting import Rewriter
 from ..tokenizers.splitter import Splitter
@@ -37,16 +36,6 @@ _STARTS_WITH_KEY = re.compile(r"(?:\^|\\b|\(\?[a-z]+\))*\(\?P?<key>")
 
 _APOSTROPHE, _SPACE = b"' "
 _CURLY, _MODIFIER = (int.from_bytes(mark.encode(), "little") for mark in "\u2019\u02bc")
-
-
-class Block(Text):
-    """Whole units that are in memory."""
-
-    def __init__(self, content: bytes, whereabouts: str = "") -> None:
-        self._content, self.whereabouts = content, whereabouts
-
-    def blocks(self, *, raw: bool = False) -> Iterator[bytes]:
-        yield self._content
 
 
 class Locator:
@@ -71,7 +60,7 @@ class Locator:
     def _words(self, units: bytes, tidied: bytes) -> tuple[Ints, Ints]:
         if not self._rewriter or self._rewriter.nbytes > self._memory:
             self._rewriter = Rewriter(self._splitter)
-        [pieces] = self._splitter.cut(Block(units), unit_ends=True)
+        [pieces] = self._splitter.cut(Excerpt([units]), unit_ends=True)
         words = self._rewriter.tokens(pieces)
         if words is pieces and tidied is units:
             return words.starts, words.ends
@@ -92,10 +81,7 @@ class Locator:
         if not len(changed):
             return units, None
         old, new = clusters.select(changed), new.select(changed)
-        edges = np.empty((2, 2 * old.size + 1), np.int64)
-        edges[:, 0::2] = np.append(0, old.ends), np.append(old.starts, len(units))
-        edges[:, 1::2] = new.starts + len(units), new.ends + len(units)
-        tidied = Spans(view(units + text), *edges)
+        tidied = spliced(old, new)
         offsets = offsets_from(tidied.lengths)
         # A first change of nothing into nothing spares `traced` a special case.
         columns = old.starts, old.ends, offsets[1:-1:2], offsets[2::2]

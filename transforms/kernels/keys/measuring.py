@@ -12,9 +12,8 @@ from ..text.unicode import compose, count_code_points, count_line_ends
 from ..text.units import WRITTEN_END, Documents, Text
 from ..tokenizers.characters import cut_between_characters
 
-LINES, CHARACTERS, BYTES = range(
-    3
-)  # Characters are after NFC. Neither they nor bytes are line ends.
+# Characters are after NFC. Neither they nor bytes are line ends.
+LINES, CHARACTERS, BYTES = range(3)
 
 
 @dataclass

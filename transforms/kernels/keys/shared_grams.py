@@ -2,6 +2,7 @@
 
 Each word of the tests is a symbol, and any other word is 0. A small filter on the hashes of runs of
 symbols passes over nearly all of the text, and what is left is compared symbol by symbol.
+The table holds only places in the tests: an Interner would store each word once for each n-gram.
 """
 
 from collections.abc import Iterable
@@ -10,12 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiler.jit import Bytes, Ids, Ints, OutBytes, OutIds, OutInts, helper, kernel
-from ..compiler.machine import prefetch, seldom, shift_right, signed
+from ..compiler.machine import MIX, prefetch, seldom, shift_right, signed
 from ..table.interner import Interner
 from ..text.spans import LOOK_AHEAD, Spans, offsets_from, split
 from .entries import ends_unit
 
-_BASE = 0x2545F4914F6CDD1D
 _GRAMS_IN_A_WORD = 4  # Of a filter, at most. With two bits each, 1 stranger in 60 gets through.
 
 
@@ -41,7 +41,7 @@ class GramSet:
 
     def __init__(self, parts: Iterable[bytes], n: int) -> None:
         self._n, self._vocabulary = n, Interner()
-        self._powers = np.append(1, np.full(n, _BASE).cumprod())
+        self._powers = np.append(1, np.full(n, MIX).cumprod())
         tests = [self._learn(unpacked(words)) for words in parts]
         self._symbols = np.concatenate([np.zeros(1, np.uint32), *tests])
         self._lengths = np.zeros(len(self._symbols), np.uint8)
@@ -131,7 +131,7 @@ def _sums_of(symbols: Ids) -> Ints:
 def _write_sums(symbols: Ids, sums: OutInts) -> None:
     total = sums[0] = 0
     for at in range(len(symbols)):
-        total = sums[np.uint64(at + 1)] = (total + signed(symbols[at]) + 1) * _BASE
+        total = sums[np.uint64(at + 1)] = (total + signed(symbols[at]) + 1) * MIX
 
 
 @helper

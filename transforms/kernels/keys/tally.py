@@ -44,7 +44,7 @@ def start_tally(recipe: Recipe, *, grouped: bool, memory: int, docs: Stow | None
     if docs:
         return DocsTally(recipe, memory, grouped, docs)
     if recipe.counts_pieces and not grouped:
-        # Stems join the tokens in their arena at the end.
+        # Half, since stems join the tokens in their arena at the end.
         return _PieceTally(recipe, min(memory, _MOST_TABLE_BYTES // 2))
     return KeyTally(recipe, memory, grouped)
 

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiler.jit import Bytes, Ids, Ints, OutBytes, OutIds, OutInts, helper, kernel
-from ..compiler.machine import bit_length, shift_right, signed
+from ..compiler.machine import MIX, bit_length, shift_right, signed
 
 HAS_CHILDREN, HAS_WILDCARD, IS_WILDCARD, FLAG_BITS = 1, 2, 4, 3
-_MIX = 0x2545F4914F6CDD1D
 
 
 def distinct_pairs(left: Ints, right: Ints) -> tuple[Ints, Ints]:
@@ -67,13 +66,13 @@ class Trie(NamedTuple):
 
 @helper
 def _opening(openings: Bytes, first: int, second: int) -> int:
-    return shift_right((first << 32 | second) * _MIX, 62 - bit_length(len(openings)))
+    return shift_right((first << 32 | second) * MIX, 62 - bit_length(len(openings)))
 
 
 @helper
 def _slot(edges: Ints, edge: int) -> int:
     """Where the edge is, or would be put."""
-    slot = shift_right(edge * _MIX, 65 - bit_length(len(edges)))
+    slot = shift_right(edge * MIX, 65 - bit_length(len(edges)))
     while (edges[np.uint64(slot)] != edge) & (edges[np.uint64(slot)] != 0):
         slot = (slot + 1) & (len(edges) - 1)
     return slot

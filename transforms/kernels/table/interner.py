@@ -11,6 +11,7 @@ from ...base.errors import BeamcountError
 from ...base.limits import MAX_TOKEN_BYTES, MIB, too_long
 from ..compiler.jit import Bytes, Ids, Ints, OutBytes, OutIds, helper, kernel
 from ..compiler.machine import (
+    MIX,
     append_bytes,
     bit_length,
     common32,
@@ -27,7 +28,6 @@ from .arena import CELL, MISSING, TEXT, Arena, cell_of, length_of, prefetch_reco
 
 _SLOTS = 8  # In a bucket, which is their hashes and then their ids. A free slot's hash is 0.
 _BUCKET = 2 * _SLOTS
-_MIX = 0x2545F4914F6CDD1D
 
 _ROUND = 64  # Keys.
 
@@ -115,10 +115,10 @@ def _empty_index(size: int) -> OutIds:
 @helper
 def _hash(data: Bytes, start: int, end: int) -> int:
     """32 bits, and never 0."""
-    value = (digest32(data, start, end - start) + end - start) * _MIX
+    value = (digest32(data, start, end - start) + end - start) * MIX
     while end - start > 32:
         start += 32
-        value = (digest32(data, start, end - start) ^ value ^ shift_right(value, 32)) * _MIX
+        value = (digest32(data, start, end - start) ^ value ^ shift_right(value, 32)) * MIX
     return shift_right(value, 32) | 1
 
 

@@ -47,5 +47,18 @@ def recut(
     return filter(None, take_whole(blocks, take, limit))
 
 
+def at_least(least: int, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Joins blocks until they are of this size. The last may be smaller."""
+    pending: list[bytes] = []
+    size = 0
+    for block in blocks:
+        pending.append(block)
+        if (size := size + len(block)) >= least:
+            yield b"".join(pending)
+            pending, size = [], 0
+    if size:
+        yield b"".join(pending)
+
+
 def after_last(separators: bytes) -> Callable[[bytes], int]:
     return lambda block: max(map(block.rfind, separators)) + 1

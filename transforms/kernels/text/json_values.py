@@ -167,12 +167,8 @@ def _scan_one(
         if at == end or depth == len(closers) or (depth == 1 and size == len(found)):
             return size, at
         if depth == 1:
-            found[size + 1], found[size + 2], found[size + 3], found[size + 4] = (
-                key,
-                key_end,
-                at,
-                at,
-            )
+            found[size + 1], found[size + 2] = key, key_end
+            found[size + 3] = found[size + 4] = at
             size += 5
 
         first = data[at]
@@ -255,10 +251,8 @@ def _as_text(data: Bytes, starts: Ints, ends: Ints, text: OutBytes, offsets: Out
                 code, at = _code_unit(data, escape), escape + 6
                 paired = at + 6 <= end and data[at] == _BACKSLASH and data[at + 1] == _U
                 if paired and code >> 10 == 0x36 and _code_unit(data, at) >> 10 == 0x37:
-                    code, at = (
-                        0x10000 + ((code & 0x3FF) << 10 | _code_unit(data, at) & 0x3FF),
-                        at + 6,
-                    )
+                    code = 0x10000 + ((code & 0x3FF) << 10 | _code_unit(data, at) & 0x3FF)
+                    at += 6
                 halves += code >> 11 == 0x1B
                 size = _append_character(text, size, code)
         offsets[row + 1] = size

@@ -144,6 +144,14 @@ def split_at(data: Bytes, gaps: Ints, count: int, *, line_feeds: bool) -> Spans:
     return Spans(data, starts[:found], ends[:found])
 
 
+def spliced(old: Spans, new: Spans) -> Spans:
+    """All the data of `old`, with `new` in their place: what lies between, and each new one."""
+    size, edges = len(old.data), np.empty((2, 2 * old.size + 1), np.int64)
+    edges[:, 0::2] = np.append(0, old.ends), np.append(old.starts, size)
+    edges[:, 1::2] = new.starts + size, new.ends + size
+    return Spans(np.append(old.data, new.data), *edges)
+
+
 def count_bytes(block: bytes | Bytes, members: bytes) -> int:
     return _count_bytes(view(block), byte_set(members))
 

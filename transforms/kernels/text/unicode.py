@@ -11,7 +11,7 @@ from ..compiler.machine import append_line, between64, count_ones, load8, signed
 from . import icu
 from .cells import find
 from .charsets import CharacterSet, width
-from .spans import CR, LF, RETURN, Spans, as_bytes, count_bytes, split, view
+from .spans import CR, LF, RETURN, Spans, as_bytes, count_bytes, spliced, split, view
 
 # Unicode's White_Space. Python's `str.split` also takes U+001C to U+001F, which are not.
 ASCII_SPACES = b" \t\v\f\r"
@@ -84,11 +84,7 @@ def rewrite(text: bytes, stretches: Spans, change: Callable[[bytes], bytes]) -> 
     after = change(before)
     if after == before:
         return text
-    (_, starts, ends), new = stretches, split(after, b"")
-    edges = np.empty((2, 2 * len(starts) + 1), np.int64)
-    edges[:, 0::2] = np.append(0, ends), np.append(starts, len(text))
-    edges[:, 1::2] = new.starts + len(text), new.ends + len(text)
-    return Spans(view(text + after), *edges).joined()
+    return spliced(stretches, split(after, b"")).joined()
 
 
 def cased() -> CharacterSet:

@@ -5,7 +5,7 @@ import hashlib
 import itertools
 import json
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -17,7 +17,7 @@ from tokenizers import Tokenizer
 from ...base.errors import BeamcountError, UsageError
 from ...base.limits import MAX_TOKEN_BYTES, MIB
 from ..compiler.jit import Ints, OutInts, kernel
-from ..text.blocks import take_whole
+from ..text.blocks import at_least, take_whole
 from ..text.spans import Spans
 from ..text.units import WRITTEN_END, Text
 from .splitter import Splitter
@@ -115,7 +115,7 @@ class _Model:
         """The ids in each block. With `unit_ends`, the last of the spellings ends each unit."""
         limit = text.limit("text that this `tokenizer` must see whole", MAX_TOKEN_BYTES)
         end = np.full(int(unit_ends), self.spellings.size - 1)
-        for units in take_whole(_batches(text.written()), self._units, limit):
+        for units in take_whole(at_least(BATCH_BYTES, text.written()), self._units, limit):
             try:
                 encoded = self._compiled.encode_batch(units, add_special_tokens=False)
             except Exception as error:
@@ -140,17 +140,6 @@ def _compiled(splitter: ModelTokens) -> _Model:
 def _count(ids: Ints, times: OutInts) -> None:
     for number in ids:
         times[np.uint64(number)] += 1
-
-
-def _batches(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    batch: list[bytes] = []
-    size = 0
-    for block in blocks:
-        batch.append(block)
-        if (size := size + len(block)) >= BATCH_BYTES:
-            yield b"".join(batch)
-            batch, size = [], 0
-    yield b"".join(batch)
 
 
 def _spellings(vocabulary: dict[str, int]) -> Spans:

@@ -11,7 +11,7 @@ from ..compiler.jit import Bytes, Ids, Ints, OutBytes, OutInts, helper, kernel
 from ..table.interner import Interner
 from ..text import icu
 from ..text.charsets import ASTRAL_PLANES, CharacterSet, in_set, width
-from ..text.spans import CR, LF, GrowingArray, Spans, buffers, split, view
+from ..text.spans import CR, LF, GrowingArray, Spans, as_bytes, buffers, split, view
 
 # What becomes of the text that a byte of a shape stands for.
 _DROP, _KEEP, _START_WORD = 0, 1, 2
@@ -38,13 +38,13 @@ class Segmenter:
         data = view(pieces)
         shaped, sources = np.empty(len(data), np.uint8), np.empty(len(data) + 1, np.int64)
         size = _shape(data, plain_letters().flags, shaped, sources)
-        shapes = split(shaped[:size].tobytes(), b"", line_feeds=True)
+        shapes = split(shaped[:size], b"", line_feeds=True)
         known = self._shapes.end
         ids = self._shapes.add(shapes)
         self._learn(self._shapes.ids(known))
         words = np.empty(2 * len(data), np.uint8)
         fates = self._fates.items, self._shapes.cells()[ids], shapes.lengths
-        return words[: _apply(data, sources, *fates, words)].tobytes()
+        return as_bytes(words[: _apply(data, sources, *fates, words)])
 
     def _learn(self, ids: Ids) -> None:
         if not len(ids):

@@ -27,10 +27,8 @@ def read(
     with source.placing_faults(from_head=True):
         header, header_lines = _header(head, tuple(fields), delimiters)
     wanted = tuple(set(header.columns.values()))
-    delimiter, names = (
-        delimiters[header.table].encode(),
-        head.split(b"\n", header_lines)[header_lines - 1],
-    )
+    delimiter = delimiters[header.table].encode()
+    names = head.split(b"\n", header_lines)[header_lines - 1]
     padded = names.count(delimiter + b" ") >= header.width - 1 > 0
     layout = Layout(delimiter, header.width, wanted, padded)
 

@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 from ....base.errors import BeamcountError
 from ...files import splits
 from ..fields import MOST_BLOCKS, longest_coded
-from ..headers import positions
 from ..source import Source
+from ._columns import wanted
 
 BOUNDARY = splits.ANYWHERE
 
@@ -24,9 +24,7 @@ def read(source: Source, fields: Sequence[str]) -> Iterator[pa.RecordBatch]:
         place = "its footer"
         try:
             parquet = pq.ParquetFile(stream, page_checksum_verification=True, **_IN_STEPS)
-            names = parquet.schema_arrow.names
-            wanted = {at for field in fields for at in positions(field, names)[:1]}
-            columns = [name for at, name in enumerate(names) if at in wanted or not fields]
+            columns = wanted(parquet.schema_arrow.names, fields)
             first, last = (parquet.num_row_groups * at // source.size for at in source.split[1:])
             sizer = _Sizer(stream, parquet, columns)
             for group in range(first, last):
@@ -42,11 +40,11 @@ class _Sizer:
     """A column's stored size says little of its size in memory if it repeats a long value."""
 
     def __init__(self, stream: BinaryIO, parquet: pq.ParquetFile, columns: list[str]) -> None:
-        wanted, self._metadata = tuple(f"{name}." for name in columns), parquet.metadata
+        starts, self._metadata = tuple(f"{name}." for name in columns), parquet.metadata
         self._texts = [
             at
             for at, leaf in enumerate(parquet.schema)
-            if leaf.physical_type == "BYTE_ARRAY" and f"{leaf.path}.".startswith(wanted)
+            if leaf.physical_type == "BYTE_ARRAY" and f"{leaf.path}.".startswith(starts)
         ]
         self._coded = pq.ParquetFile(
             stream, metadata=self._metadata, read_dictionary=self._texts, **_IN_STEPS

@@ -94,7 +94,7 @@ def _text(record: WarcRecord, source: Source) -> bytes | None:
         text = data.decode(encoding)
     except UnicodeError:
         source.remarks["mended_pages", source.name] += 1
-        text = data.decode(encoding, "ignore" if source.reading.errors == "ignore" else "replace")
+        text = data.decode(encoding, "replace")
     text = text.removeprefix("\ufeff")
     if kind not in _HTML:
         return text.encode()
