@@ -137,10 +137,11 @@ def _tenth(source: Path, target: Path) -> None:
 
 
 def _results(source: Path, target: Path) -> None:
-    """The words and the bigrams of a corpus, as two results to merge."""
-    for job in ("words", "bigrams"):
-        command = [Path(sys.executable).with_name("beamcount"), job, source, "-o", target / job]
-        subprocess.run(command, check=True)
+    """The bigrams of each half of a corpus, as two results to merge."""
+    for half in "12":
+        text = subprocess.check_output(["split", f"--number=l/{half}/2", source])
+        command = [Path(sys.executable).with_name("beamcount"), "bigrams", "-", "-o", target / half]
+        subprocess.run(command, input=text, check=True)
 
 
 _FORMS: dict[str, Callable[[Path, Path], None]] = {

@@ -12,8 +12,10 @@ from .spans import LF, as_bytes
 from .unicode import starts_with_bom
 
 _FLAGS = os.O_RDONLY | os.O_CLOEXEC
-_LIBC = ctypes.CDLL(None)
-_CALLS = [ctypes.cast(_LIBC[name], ctypes.c_void_p).value for name in ("open", "read", "close")]
+_OPEN, _READ, _CLOSE = (
+    ctypes.cast(ctypes.CDLL(None)[name], ctypes.c_void_p).value or 0
+    for name in ("open", "read", "close")
+)
 
 
 def read_all(paths: Sequence[str], sizes: Sequence[int]) -> bytes | None:
@@ -21,7 +23,7 @@ def read_all(paths: Sequence[str], sizes: Sequence[int]) -> bytes | None:
     names = np.frombuffer(os.fsencode("\0".join([*paths, ""])), np.uint8)
     addresses = names.ctypes.data + np.append(0, np.flatnonzero(names == 0)[:-1] + 1)
     text = np.empty(sum(sizes) + len(sizes), np.uint8)
-    size = _read_all(*_CALLS, addresses, np.array(sizes), text.ctypes.data, text)
+    size = _read_all(_OPEN, _READ, _CLOSE, addresses, np.array(sizes), text.ctypes.data, text)
     return as_bytes(text[:size]) if size >= 0 else None
 
 
@@ -29,6 +31,7 @@ def read_all(paths: Sequence[str], sizes: Sequence[int]) -> bytes | None:
 def _read_all(
     open_: int, read: int, close: int, names: Ints, sizes: Ints, address: int, text: OutBytes
 ) -> int:
+    """Addresses are arguments, since a constant would be cached for the next process."""
     size = 0
     for file in range(len(sizes)):
         descriptor = call_c(open_, names[file], _FLAGS)
