@@ -2,7 +2,7 @@
 
 Builds the corpora in FOLDER, times the cases, and writes figures.md and chart.svg there.
 Timings are kept in FOLDER/timings.json, so `--only` updates some and keeps the others.
-`--released` is the `beamcount` of an earlier release, to race on plain words and bigrams.
+`--released` is the `beamcount` of an earlier release, to race on words and bigrams.
 """
 
 import argparse
@@ -38,7 +38,7 @@ def commands(
     words = [word.format(*lists) for word in case.command.split()]
     files = source, "-o", output
     found: dict[str, Command] = {"command": [BEAMCOUNT, *filter("+".__ne__, words), *files, *flags]}
-    if released and case.command in ("words", "bigrams") and case.form in ("txt", "plain"):
+    if released and case.command in ("words", "bigrams"):
         found["released"] = [released, *words, *files]
     if case.query and not flags:
         found["transforms"] = [*own, case.query, source, output, *lists]

@@ -95,7 +95,7 @@ LARGE = [
         "plain",
         ("nltk",),
     ),
-    Case("bzip2", "words", "words", "prose", "bz2"),
+    Case("bzip2", "words", "words", "prose", "bz2", ()),  # chdb reads no bzip2.
     *(Case(job, job, job, "ten", "plain") for job in ("words", "bigrams")),
     Case("words", "words", "words", "code", peers=(*_THREE, ONE_WORKER)),
     Case("bigrams", "bigrams", "bigrams", "code", peers=(*_THREE, ONE_WORKER)),

@@ -12,11 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from beamcount.transforms._engine import parts, ranges
-from beamcount.transforms._engine.runs import Survey
+from beamcount.transforms._engine.runs import USUAL_TABLE_BYTES, Survey
 from beamcount.transforms.io.files import splits
 from beamcount.transforms.io.files.finding import File
 from beamcount.transforms.kernels.table import sampling, tables
-from beamcount.transforms.kernels.table.sorting import TABLE_BYTES_WITHOUT_REPEATS
 from beamcount.transforms.kernels.text.spans import Spans, Strings, strings_from
 
 GB, WORKERS = 10**9, 1000
@@ -44,7 +43,7 @@ def simulate(size: int) -> Figures:
     chance = np.random.default_rng(0)
     planned = list(splits.plan([File("corpus", "corpus", size)], lambda _: True))
     workers, total = min(WORKERS, len(planned)), int(size * _RUN_BYTES_PER_BYTE)
-    flushes = math.ceil(total / workers / TABLE_BYTES_WITHOUT_REPEATS)  # Of each worker.
+    flushes = math.ceil(total / workers / USUAL_TABLE_BYTES)  # Of each worker.
     flushed = total // workers // flushes
 
     survey, sample_bytes = Survey(), 0

@@ -14,6 +14,7 @@ from beamcount.pipelines import words
 from beamcount.pipelines.run import local
 from beamcount.pipelines.runners import local_pipeline
 from beamcount.transforms import CountTokens, FilterBySideInput, ReadText, Tokenize
+from beamcount.transforms._engine import runs
 from beamcount.transforms._engine.counts import RangeCounts
 from beamcount.transforms.base import workers
 from beamcount.transforms.base.ahead import share_out
@@ -67,6 +68,18 @@ def test_each_worker_has_one_table(new_pipeline, expected, monkeypatch, tmp_path
         counts = pipeline | ReadText(tmp_path / "in") | Tokenize() | CountTokens()
         assert_that(counts, equal_to(ROWS))
     assert len(tallies) == expected
+
+
+@pytest.mark.parametrize(
+    ("copies", "memory", "flushes"), [(1, None, True), (500, None, False), (500, 1000, True)]
+)
+def test_a_table_grows_with_its_share_of_the_input(copies, memory, flushes, monkeypatch):
+    calls, flush = [], PieceTally.flush
+    monkeypatch.setattr(PieceTally, "flush", lambda self: calls.append(self) or flush(self))
+    monkeypatch.setattr(runs, "USUAL_TABLE_BYTES", 1000)
+    rows = run_job("words", {"in": TEXT * copies}, workers=1, memory=memory)
+    assert rows == [(word, copies) for word, _ in ROWS]
+    assert (len(calls) > 1) == flushes
 
 
 MADE = []

@@ -7,18 +7,24 @@ from typing import Any, Protocol
 import apache_beam as beam
 from apache_beam.utils.windowed_value import WindowedValue
 
+from ..base.limits import MIB
 from ..base.memory import table_budget
 from ..base.progress import Progress
 from ..base.workers import Workers
+from ..io.files.inputs import Inputs
 from ..io.results.summary import Summary
 from ..io.scratch import Scratch
 from ..kernels.table.sampling import Sample
-from ..kernels.table.sorting import TABLE_BYTES_WITHOUT_REPEATS
 from ..kernels.table.summing import Pile, is_sorted
 from ..kernels.table.tables import TABLE_BYTES, Table
 from .batches import leave_unmeasured
 from .stored import StoredTable
 from .threads import ThreadedStep
+
+# A larger table costs new memory and cache misses, and saves storing, sorting and merging the
+# frequent keys once more after each flush. That pays only if much text is still to come.
+USUAL_TABLE_BYTES = 640 * MIB
+_TEXT_BYTES_PER_TABLE_BYTE = 2
 
 _MAX_OPEN_WINDOWS = 64
 
@@ -66,6 +72,7 @@ class MakeRuns(ThreadedStep):
         pipeline = batches.pipeline
         super().__init__(Workers.of(pipeline))
         self._progress, self._memory = Progress.of(pipeline), memory
+        self._inputs = Inputs.of(pipeline)
         # Spilled tables stay on disk until the pipeline ends, and a stream has no end.
         self._scratch = Scratch.of(pipeline) if batches.is_bounded else None
 
@@ -75,6 +82,13 @@ class MakeRuns(ThreadedStep):
     def accumulator(self, batch: Any, memory: int) -> Accumulator:
         raise NotImplementedError
 
+    def start_bundle(self) -> None:
+        # Only the process that built the pipeline knows its files.
+        share = sum(file.size or 0 for file in self._inputs.files) // self._workers.count
+        useful = max(USUAL_TABLE_BYTES, share // _TEXT_BYTES_PER_TABLE_BYTE)
+        self._table_bytes = min(table_budget(self._memory), useful)
+        super().start_bundle()
+
     def begin(self) -> None:
         self._open: dict[tuple[Any, Hashable], Accumulator] = {}
 
@@ -82,7 +96,7 @@ class MakeRuns(ThreadedStep):
         if (place := (window, self.kind(batch))) not in self._open:
             if len(self._open) == _MAX_OPEN_WINDOWS:
                 yield from self.end()
-            self._open[place] = self.accumulator(batch, table_budget(self._memory))
+            self._open[place] = self.accumulator(batch, self._table_bytes)
         with self._progress.noting_failure():
             yield from map(self._run, filter(len, self._open[place].add(batch, **sides)))
 
@@ -116,7 +130,7 @@ class _Sort(MakeRuns):
         self._rows = rows
 
     def accumulator(self, batch: Any, memory: int) -> Accumulator:
-        return _Sorter(self._rows, min(memory, TABLE_BYTES_WITHOUT_REPEATS // 2))
+        return _Sorter(self._rows, min(memory, USUAL_TABLE_BYTES // 2))
 
 
 class _Sorter:

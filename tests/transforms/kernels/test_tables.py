@@ -13,7 +13,7 @@ from beamcount.transforms import BeamcountError
 from beamcount.transforms._engine.keys import Listed
 from beamcount.transforms.kernels.keys.recipe import Recipe
 from beamcount.transforms.kernels.keys.tally import KeyTally
-from beamcount.transforms.kernels.table import interner, sorting
+from beamcount.transforms.kernels.table import interner
 from beamcount.transforms.kernels.table.arena import MISSING
 from beamcount.transforms.kernels.table.interner import Interner
 from beamcount.transforms.kernels.table.summing import add_tables, sort_table
@@ -93,14 +93,6 @@ def test_a_tally_counts_past_32_bits():
     tally._keys.cells()[tally._keys.ids()] = 2**32 - 1
     assert not list(tally.add(Listed(["x", "x"])))
     assert [table.to_pylist() for table in tally.flush()] == [[{"key": "x", "count": 2**32 + 1}]]
-
-
-@pytest.mark.parametrize(("times", "flushes"), [(1, True), (2, False)])
-def test_only_a_table_of_keys_that_repeat_fills_its_memory(times, flushes, monkeypatch):
-    monkeypatch.setattr(sorting, "TABLE_BYTES_WITHOUT_REPEATS", 1000)
-    keys = Listed([f"key{number}" for number in range(500)] * times)
-    assert bool(list(KeyTally(Recipe(None), 2**30).add(keys))) == flushes
-    assert list(KeyTally(Recipe(None), 1000).add(keys))
 
 
 def test_a_sum_of_tables_past_64_bits_is_refused():

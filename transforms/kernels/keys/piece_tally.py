@@ -8,7 +8,7 @@ import numpy as np
 from ..compiler.jit import Ids, Ints, OutBytes, kernel
 from ..table.arena import cell_of, prefetch_ahead, set_cell
 from ..table.interner import Interner
-from ..table.sorting import is_full
+from ..table.sorting import peak_bytes
 from ..table.tables import Table, sorted_tables
 from ..text.spans import Spans
 from ..text.units import Text
@@ -34,7 +34,7 @@ class PieceTally:
     def add(self, source: Text) -> Iterator[Table]:
         for pieces, times in self._steps.splitter.gather(source):
             self._lexicon.count(pieces, times)
-            if is_full(self._lexicon.vocabulary, self._memory - self._lexicon.rewrite_bytes):
+            if peak_bytes(self._lexicon.vocabulary) + self._lexicon.rewrite_bytes > self._memory:
                 yield from self.flush()
 
     def flush(self) -> Iterator[Table]:

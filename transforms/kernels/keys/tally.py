@@ -8,7 +8,7 @@ from ...base.limits import MIB
 from ..compiler.jit import Ids, Ints, OutBytes, OutIds, kernel
 from ..table.arena import MISSING, cell_of, prefetch_ahead, set_cell
 from ..table.interner import Interner
-from ..table.sorting import is_full
+from ..table.sorting import peak_bytes
 from ..table.tables import Table, sorted_tables, table_of
 from ..table.totals import Totals
 from ..text.spans import Spans
@@ -80,7 +80,7 @@ class KeyTally:
     def add(self, source: Text) -> Iterator[Table]:
         for found in self._reader.find(source):
             self._count(found)
-            if not self._list and is_full(self._keys, self._memory - self._reader.nbytes):
+            if not self._list and peak_bytes(self._keys) + self._reader.nbytes > self._memory:
                 yield from self.flush()
 
     def flush(self) -> Iterator[Table]:

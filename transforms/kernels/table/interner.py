@@ -39,7 +39,6 @@ class Interner(Arena):
         super().__init__(cells, expected_bytes)
         self._index = _empty_index(4096)
         self._size = 0
-        self.occurrences = 0  # Of all that were added, new or not.
 
     def __len__(self) -> int:
         return self._size
@@ -84,8 +83,6 @@ class Interner(Arena):
     def _look_up(self, spans: Spans, *, add: bool, count: bool) -> OutIds:
         hashes, ids = np.empty(spans.size, np.uint32), np.empty(spans.size, np.uint32)
         unsettled, done = np.empty(_ROUND, np.uint32), 0
-        if add:
-            self.occurrences += spans.size
         while True:
             table = self._index, self.data, self.width, self._capacity, self._size, self.end
             work = hashes[done:], ids[done:], unsettled

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ...base.limits import MIB
 from ..compiler.jit import Bytes, OutIds, OutInts, helper, kernel
 from ..compiler.machine import (
     bit_length,
@@ -19,10 +18,6 @@ from .interner import Interner
 
 _SORT_BYTES_PER_KEY = 24  # An id and a prefix, and a spare of each.
 
-# Each flush stores, sorts and merges the frequent keys once more, so a table may fill its memory.
-# But where most keys are new, a larger table than this only costs memory and cache misses.
-TABLE_BYTES_WITHOUT_REPEATS = 640 * MIB
-
 _PREFIX_BYTES = 7
 _GOES_ON = 8
 _MAX_DIGIT_BITS = 12
@@ -33,12 +28,6 @@ _FEW = 48  # Up to here an insertion sort beats a radix pass.
 def peak_bytes(keys: Interner) -> int:
     """Sorting takes the room that the index leaves."""
     return keys.end + max(keys.index_bytes, _SORT_BYTES_PER_KEY * len(keys))
-
-
-def is_full(keys: Interner, memory: int) -> bool:
-    """Whether to send its counts on and start again."""
-    repeats = keys.occurrences >= 2 * len(keys)
-    return peak_bytes(keys) > (memory if repeats else min(memory, TABLE_BYTES_WITHOUT_REPEATS))
 
 
 def sort_ids(records: Arena, ids: OutIds) -> None:
