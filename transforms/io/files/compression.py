@@ -13,6 +13,7 @@ from isal import igzip, igzip_lib
 
 from ...base.ahead import work_ahead
 from ...base.errors import BeamcountError
+from ...kernels.text.blocks import at_least
 from .streams import ChunkStream
 
 if sys.version_info >= (3, 14):
@@ -108,7 +109,7 @@ def extensions(name: str) -> tuple[str, str]:
 
 def read_ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """A compressed file goes to one worker, so a second thread reads while the first counts."""
-    coming = work_ahead(lambda _: next(blocks, b""), itertools.count(), threads=1, lead=3)
+    coming = work_ahead(lambda _: next(blocks, b""), itertools.count(), threads=1, lead=4)
     return itertools.takewhile(bool, coming)
 
 
@@ -118,7 +119,7 @@ def decompress(chunks: Iterable[bytes], name: str, size: int, start: int = 0) ->
     try:
         if not stream.peek(1):
             raise EOFError
-        for block in _CODECS[extensions(name)[1]](stream, size):
+        for block in at_least(size // 2, _CODECS[extensions(name)[1]](stream, size)):
             yield from (block[at : at + size] for at in range(0, len(block), size))
     except EOFError as error:
         place = f"it ends at byte {start + stream.tell()}, inside its data"

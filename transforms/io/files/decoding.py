@@ -8,7 +8,7 @@ import pyarrow as pa
 from apache_beam.metrics import Metrics
 
 from ...base.errors import BeamcountError
-from ...kernels.text.spans import Strings, as_bytes, one_string, view
+from ...kernels.text.spans import Strings, one_string
 from ...kernels.text.unicode import with_plain_line_ends
 from ...settings.reading import is_utf8
 
@@ -71,9 +71,10 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
             last_four = range(len(chunk) - 1, max(len(chunk) - 5, -1), -1)
             leads = (at for at in last_four if chunk[at] & 0xC0 != 0x80)
             cut = next(leads, len(chunk) if len(chunk) > 3 else 0)
-        if cut:  # `join` copies a large block without the GIL.
-            whole = chunk if cut == len(chunk) else as_bytes(view(chunk)[:cut])
-            yield b"".join([rest, whole]) if rest else whole
+        if cut == len(chunk) > 0 and not rest:
+            yield chunk
+        elif cut:
+            yield b"".join([rest, memoryview(chunk)[:cut]])
         rest = chunk[cut:]
     if rest:
         yield rest

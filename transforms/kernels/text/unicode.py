@@ -114,7 +114,7 @@ def count_line_ends(text: bytes) -> int:
 
 def with_plain_line_ends(text: bytes) -> bytes:
     """CRLF and CR become LF."""
-    if not count_bytes(text, b"\r"):
+    if not _has_return(view(text)):
         return text
     plain = np.empty(len(text), np.uint8)
     return as_bytes(plain[: _end_lines_plainly(view(text), plain)])
@@ -123,6 +123,11 @@ def with_plain_line_ends(text: bytes) -> bytes:
 @helper
 def starts_with_bom(data: Bytes, at: int) -> bool:
     return load8(data, at) & 0xFFFFFF == _BOM
+
+
+@kernel
+def _has_return(data: Bytes) -> bool:
+    return find(data, 0, len(data), RETURN) < len(data)
 
 
 @kernel
