@@ -1,6 +1,7 @@
 """Cuts files into byte ranges, and reads a range as whole units."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
@@ -13,7 +14,7 @@ from .finding import File
 
 # Each block costs the same in Python, under the GIL. Larger ones would fall out of the cache.
 BLOCK_BYTES = 4 * MIB
-_LINE_BYTES = 2**17  # How far past its size a chunk may go, to end with a line.
+_LINE_BYTES = 2**14  # How far past its size a chunk may go, to end with a line.
 
 # Runners deal work out in turn and seldom steal it, so many small splits finish together.
 SPLITS = 256
@@ -83,10 +84,11 @@ def read(
         with open_file(file) as stream:
             if at:  # With many small files, each system call counts.
                 stream.seek(at)
-            while at < end and (chunk := stream.read(min(block, end - at))):
-                if (left := end - at - len(chunk)) and block > _LINE_BYTES:
-                    # A chunk of whole lines need not be taken apart and put together again.
-                    chunk = b"".join([chunk, stream.readline(min(left, _LINE_BYTES))])
+            is_aligned = _LINE_BYTES < block < end - at and not storage.is_remote(file.path)
+            while at < end:
+                size = block + (_rest_of_line(stream, at + block) if is_aligned else 0)
+                if not (chunk := stream.read(min(size, end - at))):
+                    break
                 at += len(chunk)
                 progress(len(chunk))
                 yield chunk
@@ -112,6 +114,11 @@ def changed_size(file: File) -> BeamcountError:
 def coalesce(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """Joins small blocks, since each block has a fixed cost."""
     return at_least(BLOCK_BYTES // 2, blocks)
+
+
+def _rest_of_line(stream: BinaryIO, at: int) -> int:
+    """A chunk of whole lines need not be taken apart and put together again."""
+    return os.pread(stream.fileno(), _LINE_BYTES, at).find(b"\n") + 1
 
 
 def _next_boundary(

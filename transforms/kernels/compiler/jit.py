@@ -54,6 +54,11 @@ def helper(function: Function) -> Function:
     )
 
 
+def as_helper(a_kernel: Function) -> Function:
+    """For another kernel to call."""
+    return helper(inspect.unwrap(a_kernel))
+
+
 def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
     hints = [parameter.annotation for parameter in inspect.signature(function).parameters.values()]
     signature = tuple(_SCALARS.get(hint) or hint.__metadata__[0] for hint in hints)

@@ -9,11 +9,12 @@ import numpy as np
 
 from ...base.errors import BeamcountError
 from ...base.limits import MAX_TOKEN_BYTES, MIB, too_long
-from ..compiler.jit import Bytes, Ids, Ints, OutBytes, OutIds, helper, kernel
+from ..compiler.jit import Bytes, Ids, Ints, OutBytes, OutIds, OutInts, as_helper, helper, kernel
 from ..compiler.machine import (
     MIX,
     append_bytes,
     bit_length,
+    byte_set,
     common32,
     digest32,
     match_eight,
@@ -23,13 +24,15 @@ from ..compiler.machine import (
     trailing_zeros,
     write4,
 )
-from ..text.spans import Spans, compare
+from ..text.cells import find
+from ..text.spans import Spans, Uncut, compare, split, split_into, view
 from .arena import CELL, MISSING, TEXT, Arena, cell_of, length_of, prefetch_record, set_cell
 
 _SLOTS = 8  # In a bucket, which is their hashes and then their ids. A free slot's hash is 0.
 _BUCKET = 2 * _SLOTS
 
 _ROUND = 64  # Keys.
+_WINDOW = 2**16  # Bytes of text, which have half as many pieces at most.
 
 
 class Interner(Arena):
@@ -66,6 +69,19 @@ class Interner(Arena):
         if len(spans.data) > MAX_TOKEN_BYTES and np.any(spans.lengths > MAX_TOKEN_BYTES):
             raise BeamcountError(too_long("a key", MAX_TOKEN_BYTES))
         return self._look_up(spans, add=add, count=True)
+
+    def count_pieces(self, text: Uncut) -> None:
+        """As `count(split(*text))`. The spans of a whole block would push keys out of the cache."""
+        data, separators = view(text.block), byte_set(text.separators + b"\n")
+        places, numbers = np.empty((3, _WINDOW), np.int64), np.empty((3, _WINDOW), np.uint32)
+        while len(data):
+            table = self._index, self.data, self.width, self._capacity, self._size, self.end
+            done, stop, self._size, self.end = _count_pieces(
+                data, separators, *table, places.ravel(), numbers.ravel()
+            )
+            if done < stop:
+                self.count(split(data[done:stop], text.separators))
+            data = data[stop:]
 
     def drop_index(self) -> None:
         """Leaves only the records, and makes room for sorting them."""
@@ -233,6 +249,42 @@ def _look_up(
                 set_cell(records, record, 0, cell_of(records, record, 0) + 1)
             ids[key] = record
     return len(starts), size, end
+
+
+_look_up_here = as_helper(_look_up)
+
+
+@kernel
+def _count_pieces(
+    data: Bytes,
+    separators: int,
+    index: OutIds,
+    records: OutBytes,
+    width: int,
+    capacity: int,
+    size: int,
+    end: int,
+    places: OutInts,
+    numbers: OutIds,
+) -> tuple[int, int, int, int]:
+    """Stops if the table may be full, or at a long piece. Gives the rest of that window first."""
+    starts, ends, gaps = places[:_WINDOW], places[_WINDOW : 2 * _WINDOW], places[2 * _WINDOW :]
+    work = numbers[:_WINDOW], numbers[_WINDOW : 2 * _WINDOW], numbers[2 * _WINDOW :]
+    at = 0
+    while at < len(data):
+        stop = find(data, min(at + _WINDOW, len(data)), len(data), separators)
+        if stop - at > 2 * _WINDOW:
+            return at, stop, size, end
+        window = data[at:stop]
+        found = split_into(window, separators, gaps, starts, ends)
+        table = index, records, width, capacity, size, end
+        done, size, end = _look_up_here(
+            window, starts[:found], ends[:found], *table, True, True, *work
+        )
+        if done < found:
+            return at + starts[done], stop, size, end
+        at = stop
+    return at, at, size, end
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..compiler.jit import Bytes, Ints, OutBytes, OutInts, helper, kernel
+from ..compiler.jit import Bytes, Ints, OutBytes, OutInts, as_helper, helper, kernel
 from ..compiler.machine import (
     append_bytes,
     byte_set,
@@ -130,6 +130,13 @@ class Spans(NamedTuple):
         return as_bytes(buffers(self.strings(ending))[0])
 
 
+class Uncut(NamedTuple):
+    """The arguments of `split`, for a step that can cut as it goes."""
+
+    block: bytes
+    separators: bytes
+
+
 def split(block: bytes | Bytes, separators: bytes, *, line_feeds: bool = False) -> Spans:
     """The stretches between separators. With `line_feeds`, each LF is a span of its own too."""
     data, gaps = view(block), np.empty(len(block) // 64 + 1, np.int64)
@@ -215,6 +222,16 @@ def _split(data: Bytes, gaps: Ints, line_feeds: bool, starts: OutInts, ends: Out
             started = _append_places(starts, started, first, at)
             ended = _append_places(ends, ended, past, at)
     return started
+
+
+_mark_here, _split_here = as_helper(_mark_bytes), as_helper(_split)
+
+
+@helper
+def split_into(data: Bytes, separators: int, gaps: OutInts, starts: OutInts, ends: OutInts) -> int:
+    """As `split`, for a kernel. Gives the number of spans."""
+    _mark_here(data, separators, gaps[: len(data) // 64 + 1])
+    return _split_here(data, gaps, False, starts, ends)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from ..compiler.jit import Ids, Ints, OutBytes, kernel
 from ..table.arena import TEXT, cell_of, prefetch_ahead, set_cell
 from ..table.interner import Interner
-from ..text.spans import GrowingArray, Spans, split
+from ..text.spans import GrowingArray, Spans, Uncut, split
 from .splitter import Splitter
 
 _END = TEXT  # The id of LF, which is the first record and ends each piece's tokens.
@@ -39,10 +39,13 @@ class Lexicon:
     def rewrite_bytes(self) -> int:
         return 4 * self._rewrites.size + self._rewritten_bytes
 
-    def count(self, pieces: Spans, times: Ints | None = None) -> None:
-        ids = self.vocabulary.count(pieces)
-        if times is not None:
-            self.vocabulary.cells()[ids] += times - 1
+    def count(self, pieces: Spans | Uncut, times: Ints | None = None) -> None:
+        if isinstance(pieces, Uncut):
+            self.vocabulary.count_pieces(pieces)
+        else:
+            ids = self.vocabulary.count(pieces)
+            if times is not None:
+                self.vocabulary.cells()[ids] += times - 1
         if self.vocabulary.end - self._examined > _EXAMINE_EVERY_BYTES:
             self._examine_new_pieces()
 

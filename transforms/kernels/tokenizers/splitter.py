@@ -9,7 +9,7 @@ from ..compiler.jit import Ints
 from ..text import icu
 from ..text.blocks import after_last, recut
 from ..text.charsets import NOTHING, CharacterSet
-from ..text.spans import Spans, split
+from ..text.spans import Spans, Uncut, split
 from ..text.substitution import accents, invisibles
 from ..text.unicode import cased, change_case, compose, unstable
 from ..text.units import Text
@@ -60,7 +60,7 @@ class Splitter:
         """The pieces of each block. With `unit_ends`, each LF is a piece too."""
         raise NotImplementedError
 
-    def gather(self, text: Text) -> Iterator[tuple[Spans, Ints | None]]:
+    def gather(self, text: Text) -> Iterator[tuple[Spans | Uncut, Ints | None]]:
         """The pieces in any order. Distinct ones may come with how often each occurs."""
         return ((pieces, None) for pieces in self.cut(text, unit_ends=False))
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..text.charsets import CharacterSet
-from ..text.spans import Spans
+from ..text.spans import Spans, Uncut
 from ..text.unicode import ASCII_SPACES, replace_wide_spaces, wide_spaces
 from ..text.units import Text
 from .elision import ELIDED, is_elided, part_elided
 from .segments import Segmenter, plain_letters
-from .splitter import Refiner, Splitter, cut_at_spaces
+from .splitter import Refiner, Splitter, blocks_between_spaces, cut_at_spaces
 
 _STRING_TOKENIZER_SPACES = b" \t\f\r"
 
@@ -33,8 +33,15 @@ def word_splitter(
 
 class SpacedWords(Splitter):
     def cut(self, text: Text, *, unit_ends: bool) -> Iterator[Spans]:
-        spaces = _STRING_TOKENIZER_SPACES if self.hadoop else ASCII_SPACES
-        return cut_at_spaces(text, spaces, unit_ends)
+        return cut_at_spaces(text, self._spaces, unit_ends)
+
+    def gather(self, text: Text) -> Iterator[tuple[Uncut, None]]:
+        for block in blocks_between_spaces(text, self._spaces):
+            yield Uncut(block, self._spaces), None
+
+    @property
+    def _spaces(self) -> bytes:
+        return _STRING_TOKENIZER_SPACES if self.hadoop else ASCII_SPACES
 
     def rough_characters(self) -> CharacterSet:
         rough = super().rough_characters()
