@@ -61,14 +61,22 @@ def by_step(seconds: Counter[str]) -> Counter[str]:
     return steps
 
 
+def mean_steps(arguments: list[str | Path], folder: Path, rounds: int, *flags: str) -> Counter[str]:
+    total = sum((by_step(stacks(arguments, folder, *flags)) for _ in range(rounds)), Counter())
+    return Counter({step: seconds / rounds for step, seconds in total.items()})
+
+
 def row(title: str, arguments: list[str | Path], folder: Path, rounds: int) -> str:
     stacks(arguments, folder)  # To compile the kernels, and to fill the page cache.
+    # Building and running any pipeline is start-up too.
+    (word := folder / "empty").write_text("word\n")
     running, locked = (
-        sum((by_step(stacks(arguments, folder, *flags)) for _ in range(rounds)), Counter())
+        mean_steps(arguments, folder, rounds, *flags) - mean_steps([word], folder, rounds, *flags)
         for flags in ([], ["--gil"])
     )
     work, alone = running.total(), Counter({step: running[step] for step in _SERIAL})
     lock, rest = locked.total() / work, (alone - locked).total() / work
+    # Amdahl's law, as if all threads waited for whichever holds the lock.
     gains = [f"{1 / (lock + rest + (1 - lock - rest) / cores):.0f}" for cores in CORES]
     steps = ", ".join(f"{step} {taken / work:.1%}" for step, taken in alone.most_common())
     return f"| {' | '.join([title, f'{lock:.1%}', f'{rest:.1%}', *gains, steps])} |"
@@ -82,6 +90,7 @@ def main() -> None:
     options = parser.parse_args()
     gains = " | ".join(f"Gain on {cores}" for cores in CORES)
     print(f"| Input | Holds the lock | Other serial work | {gains} | Steps on one thread |")
+    print("|---|--:|--:|--:|--:|---|")
     for title, (name, *flags) in CASES.items():
         if re.search(options.only, title):
             arguments = [corpora.build(options.folder, name), *flags]

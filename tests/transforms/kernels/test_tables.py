@@ -18,7 +18,7 @@ from beamcount.transforms.kernels.table.arena import MISSING
 from beamcount.transforms.kernels.table.interner import Interner
 from beamcount.transforms.kernels.table.summing import add_tables, sort_table
 from beamcount.transforms.kernels.table.tables import table_of
-from beamcount.transforms.kernels.text.spans import Spans
+from beamcount.transforms.kernels.text.spans import Spans, Uncut
 
 
 def strings(values):
@@ -62,6 +62,20 @@ def test_interner_counts(seed, count, add):
     assert not table.cells(1)[ids].any() and not table.cells(2)[ids].any()
 
 
+@pytest.mark.parametrize("longest", [1, 9, 40, 300_000])
+def test_pieces_are_counted_across_windows_and_growth(longest):
+    pick, table = random.Random(longest), Interner()
+    sizes = [pick.randint(1, longest) for _ in range(min(30_000, 10**7 // longest))]
+    vocabulary = [pick.randbytes(size).hex()[:size].encode() for size in sizes]
+    pieces = pick.choices(vocabulary, k=4 * len(vocabulary))
+    text = b"".join(piece + pick.choice([b" ", b" ", b"\n", b"\t "]) for piece in pieces)
+    for block in (text, text.rstrip(), b"", b" " * 200_000):
+        table.count_pieces(Uncut(block, b" \t"))
+    ids, _ = table.counted()
+    keys = table.spans(ids).joined(b"\n").split()
+    assert dict(zip(keys, table.cells()[ids].tolist(), strict=True)) == Counter(2 * pieces)
+
+
 def test_keys_whose_hashes_collide_stay_apart():
     pick = random.Random(1)
     keys = [f"{pick.getrandbits(96):024x}" for _ in range(400_000)]
@@ -75,6 +89,8 @@ def test_keys_whose_hashes_collide_stay_apart():
 def test_a_key_past_the_limit_is_refused():
     with pytest.raises(BeamcountError, match="64 MiB"):
         Interner().count(Spans.of(strings(["x" * (interner.MAX_TOKEN_BYTES + 1)])))
+    with pytest.raises(BeamcountError, match="64 MiB"):
+        Interner().count_pieces(Uncut(b"a " + b"x" * (interner.MAX_TOKEN_BYTES + 1), b" "))
 
 
 @given(seeds, counts, st.integers(1, 9))
