@@ -18,8 +18,7 @@ from . import kinds, remarks, selecting, small_files
 from .archives import contents
 from .passages import Passage, Portion, length_of
 from .presence import Search
-from .source import Source
-from .source import SplitReader as SplitReader
+from .source import Source, SplitReader
 
 _SETTINGS = {name for name, flag in Reading.options().items() if flag.help} - {"include", "exclude"}
 

@@ -59,9 +59,8 @@ def parse(block: bytes, names: Sequence[str], texts: int) -> pa.Table:
 def _quotable(texts: Strings) -> Strings:
     data, offsets = buffers(texts)
     first_bytes = data.take(offsets[:-1], mode="clip") if len(data) else data
-    if count_bytes(
-        first_bytes, f"'{_FORMULA_STARTS}".encode()
-    ):  # The search is slow, and seldom needed.
+    # The search is slow, and seldom needed.
+    if count_bytes(first_bytes, f"'{_FORMULA_STARTS}".encode()):
         texts = _replace_start(texts, _FORMULA, r"'\1")
     return pc.replace_substring(texts, '"', '""')
 

@@ -68,10 +68,8 @@ class TopRows:
             return table
         values, queue = self._values(table), self._group_of(table)
         if self.ranking.has_two_ends:
-            values, queue = (
-                np.where(np.isinf(values), values, abs(values)),
-                2 * queue + (values < 0),
-            )
+            queue = 2 * queue + (values < 0)
+            values = np.where(np.isinf(values), values, abs(values))
         order = np.lexsort((-values, queue))
         sizes = np.bincount(queue)
         turn = np.arange(len(table)) - np.repeat(sizes.cumsum() - sizes, sizes)
