@@ -174,7 +174,7 @@ def _local_file(name: str, path: str) -> tuple[object, File]:
         status = os.stat(path)
     except OSError as error:  # `storage.naming` would double the time for each file.
         raise UsageError(f"cannot read {name}: {error.strerror}") from error
-    if status.st_mode & 0o444 != 0o444 and not os.access(path, os.R_OK):
+    if not os.access(path, os.R_OK):
         raise UsageError(f"cannot read {name}: Permission denied")
     size = status.st_size if stat.S_ISREG(status.st_mode) else None
     return (status.st_dev, status.st_ino), File(name, path, size)
