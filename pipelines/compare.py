@@ -60,7 +60,7 @@ def build(pipeline: Pipeline, settings: Settings) -> PCollection:
     split = bc.NGrams(settings.n, **options)
 
     def counter() -> Any:
-        return bc.NGrams(settings.n, **options) | bc.CountTokens(memory=memory)
+        return split | bc.CountTokens(memory=memory)
 
     counts, reference = settings.read(pipeline) | "Count" >> counter(), None
     # Of the keys that a group lacks, only the rarest can be among its top.

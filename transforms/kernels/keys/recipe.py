@@ -78,10 +78,9 @@ class Recipe:
             digests += [("stopwords", s.matcher.digest) for s in steps.stops if not s.language]
             digests += [("map", steps.map.digest)] if steps.map else []
             digests += [(self._role, steps.listed.digest)] if steps.listed else []
+            made |= {"spans_words": True} if steps.reach else {}
         for name, value in sorted(set(digests)):
             made[name] = f"{made[name]} {value}" if name in made else value
-        if self.splitter and self.steps().reach:
-            made["spans_words"] = True
         options = {"stem": self.stem, "stop_edges": self.stop_edges, "wildcards": self.wildcards}
         return made | {name: value for name, value in options.items() if value}
 

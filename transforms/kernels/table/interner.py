@@ -75,9 +75,8 @@ class Interner(Arena):
         data, separators = view(text.block), byte_set(text.separators + b"\n")
         places, numbers = np.empty((3, _WINDOW), np.int64), np.empty((3, _WINDOW), np.uint32)
         while len(data):
-            table = self._index, self.data, self.width, self._capacity, self._size, self.end
             done, stop, self._size, self.end = _count_pieces(
-                data, separators, *table, places.ravel(), numbers.ravel()
+                data, separators, *self._table, places.ravel(), numbers.ravel()
             )
             if done < stop:
                 self.count(split(data[done:stop], text.separators))
@@ -96,14 +95,20 @@ class Interner(Arena):
         """Fuller than three quarters, too many buckets overflow."""
         return len(self._index) // 2 * 3 // 4
 
+    @property
+    def _table(self) -> tuple[OutIds, OutBytes, int, int, int, int]:
+        """As the kernels take it."""
+        return self._index, self.data, self.width, self._capacity, self._size, self.end
+
     def _look_up(self, spans: Spans, *, add: bool, count: bool) -> OutIds:
         hashes, ids = np.empty(spans.size, np.uint32), np.empty(spans.size, np.uint32)
         unsettled, done = np.empty(_ROUND, np.uint32), 0
         while True:
-            table = self._index, self.data, self.width, self._capacity, self._size, self.end
             work = hashes[done:], ids[done:], unsettled
             data, starts, ends = spans.select(slice(done, None))
-            more, self._size, self.end = _look_up(data, starts, ends, *table, add, count, *work)
+            more, self._size, self.end = _look_up(
+                data, starts, ends, *self._table, add, count, *work
+            )
             if (done := done + more) == spans.size:
                 return ids
             self.make_room(spans.select(slice(done, done + _ROUND)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..compiler.jit import Ints, OutBytes, kernel
 from ..compiler.machine import call_c
-from .spans import LF, as_bytes
+from .spans import LF, as_bytes, view
 from .unicode import starts_with_bom
 
 _FLAGS = os.O_RDONLY | os.O_CLOEXEC
@@ -20,7 +20,7 @@ _OPEN, _READ, _CLOSE = (
 
 def read_all(paths: Sequence[str], sizes: Sequence[int]) -> bytes | None:
     """Each ends with LF. None if one cannot be read, is not of its size, or starts with a BOM."""
-    names = np.frombuffer(os.fsencode("\0".join([*paths, ""])), np.uint8)
+    names = view(os.fsencode("\0".join([*paths, ""])))
     addresses = names.ctypes.data + np.append(0, np.flatnonzero(names == 0)[:-1] + 1)
     text = np.empty(sum(sizes) + len(sizes), np.uint8)
     size = _read_all(_OPEN, _READ, _CLOSE, addresses, np.array(sizes), text.ctypes.data, text)

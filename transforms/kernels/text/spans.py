@@ -145,7 +145,7 @@ def split(block: bytes | Bytes, separators: bytes, *, line_feeds: bool = False) 
 
 
 def split_at(data: Bytes, gaps: Ints, count: int, *, line_feeds: bool) -> Spans:
-    """`gaps` has a bit for each byte, and `count` of them are set: the separators and each LF."""
+    """`gaps` has a bit for each byte, set at separators and each LF: `count` at the most."""
     starts, ends = np.empty((2, (1 + line_feeds) * count + _SPARES), np.int64)
     found = _split(data, gaps, line_feeds, starts, ends)
     return Spans(data, starts[:found], ends[:found])
